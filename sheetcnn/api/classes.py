@@ -30,9 +30,8 @@ def read_pupils(class_list: ClassList, copies: int | None) -> list[str] | int:
         from sheetcnn.tables.class_list import read_class_list
 
         is_sample = class_list == "class" and not Path(class_list).is_file()
-        class_list = read_class_list(
-            catalogue.built_in("samples")["class"] if is_sample else class_list
-        )
+        read = read_class_list(catalogue.built_in("samples")["class"] if is_sample else class_list)
+        class_list = [pupil.name for pupil in read.pupils]
     count = copies if class_list is None else len(class_list)
     if count is not None and not 1 <= count <= MAX_PUPILS:
         raise SheetcnnError(f"That is {count:,} pupils. Ask for 1 to {MAX_PUPILS:,} at a time.")

@@ -1,6 +1,8 @@
 """Pupils' names from a class list as schools keep it."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from sheetcnn.errors import SheetcnnError
@@ -18,22 +20,39 @@ CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")  # unprintable, and 
 LIST_MARK = re.compile(r"^(?:\d{1,4}[.)]?\s+|\d{1,4}[.)](?=\D)|[-•*]\s+)")
 
 
-def read_class_list(path: str | Path) -> list[str]:
-    """The names as typed, in order, with duplicates kept."""
+@dataclass(frozen=True)
+class Pupil:
+    name: str
+    id: str = ""
+    email: str = ""
+    other_ids: tuple[str, ...] = ()  # such as a login, which a course site's file names may hold
+
+
+@dataclass(frozen=True)
+class ClassList:
+    pupils: list[Pupil]
+    summary: str  # what was read, in a sentence for the teacher
+
+
+def read_class_list(
+    path: str | Path, names: str | Sequence[str] | None = None, encoding: str | None = None
+) -> ClassList:
+    """The pupils as typed, in order, with duplicates kept."""
     table = read_table(Path(path))
     rows = [(number, row) for number, row in enumerate(table.rows, 1) if row]
     start = _find_heading(rows)
     if start is None:
-        names = _without_heading(rows, table, path)
+        found = _without_heading(rows, table, path)
     else:
-        names = _below_heading(rows[start][1], rows[start + 1 :], table, path)
-    if not names:
+        found = _below_heading(rows[start][1], rows[start + 1 :], table, path)
+    if not found:
         raise SheetcnnError(f"{path} holds no names. Type one pupil on each row.")
-    if len(names) > MAX_PUPILS:
+    if len(found) > MAX_PUPILS:
         raise SheetcnnError(
-            f"{path} has {len(names):,} names, past the limit of {MAX_PUPILS:,}. Split the list."
+            f"{path} has {len(found):,} names, past the limit of {MAX_PUPILS:,}. Split the list."
         )
-    return [" ".join(CONTROL.sub(" ", name).split()) for name in names]
+    pupils = [Pupil(" ".join(CONTROL.sub(" ", name).split())) for name in found]
+    return ClassList(pupils, f"Read {len(pupils)} pupils: {pupils[0].name} to {pupils[-1].name}.")
 
 
 def _find_heading(rows: Rows) -> int | None:

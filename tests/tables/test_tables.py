@@ -9,6 +9,10 @@ from sheetcnn.tables.grid import parse_grid, read_grid, read_kernel
 GRID = [[-1, 0.5, 2], [3, 4, 5]]
 
 
+def names_in(path):
+    return [pupil.name for pupil in read_class_list(path).pupils]
+
+
 @pytest.fixture
 def saved(tmp_path):
     def save(text, encoding="utf-8"):
@@ -78,12 +82,12 @@ def test_a_workbook_gives_its_input_without_the_note_and_refuses_dates(tmp_path)
     ],
 )
 def test_class_lists_as_kept(saved, text, encoding):
-    assert read_class_list(saved(text, encoding)) == ["Élève A", "Pupil B"]
+    assert names_in(saved(text, encoding)) == ["Élève A", "Pupil B"]
 
 
 @pytest.mark.parametrize("text", ["One, Pupil\n" * 2, "Name\n" + '"One, Pupil"\n' * 2])
 def test_last_comma_first_and_duplicates_stay(saved, text):
-    assert read_class_list(saved(text)) == ["One, Pupil"] * 2
+    assert names_in(saved(text)) == ["One, Pupil"] * 2
 
 
 def test_an_ambiguous_list_is_refused(saved):
@@ -107,14 +111,14 @@ LIST = "\n".join(NAMES)
     ],
 )
 def test_a_clear_title_needs_no_heading_below_it(saved, title):
-    assert read_class_list(saved(title + LIST)) == NAMES
+    assert names_in(saved(title + LIST)) == NAMES
 
 
 @pytest.mark.parametrize("first", ["Badgers\n\n", "Science\n", "Pupil List\n", "Mr Example\n"])
 def test_a_line_that_may_be_a_title_is_asked_about(saved, first):
     with pytest.raises(SheetcnnError, match=f'"{first.strip()}" could be a title or a name'):
         read_class_list(saved(first + LIST))
-    assert read_class_list(saved(f"Name\n{first}{LIST}")) == [first.strip(), *NAMES]
+    assert names_in(saved(f"Name\n{first}{LIST}")) == [first.strip(), *NAMES]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +132,7 @@ def test_a_line_that_may_be_a_title_is_asked_about(saved, first):
     ],
 )
 def test_no_pupil_is_taken_for_a_title_or_a_total(saved, text, names):
-    assert read_class_list(saved(text)) == (names or list(filter(None, text.splitlines())))
+    assert names_in(saved(text)) == (names or list(filter(None, text.splitlines())))
 
 
 @pytest.mark.parametrize(("row", "column"), [("1,2,", 3), (";1;2", 1), ("1\t2\t", 3)])
@@ -153,7 +157,7 @@ def test_a_sheet_of_notes_is_passed_over_but_a_second_class_is_not(tmp_path):
     book.active.append(["Pupil A"])
     book.create_sheet("Read me", 0).append(["Some words"])
     book.save(path := tmp_path / "a.xlsx")
-    assert read_class_list(path) == ["Pupil A"]
+    assert names_in(path) == ["Pupil A"]
     book["Read me"].title = "9B"
     book.save(path)
     with pytest.raises(SheetcnnError, match="several filled sheets"):
