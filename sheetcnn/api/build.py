@@ -9,8 +9,8 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.network.checks import check_cells
 from sheetcnn.scene import Options, Picture, load_scene
 from sheetcnn.sheets.forward import Scene, forward_workbook
-from sheetcnn.spreadsheet.save import check_targets, save
 from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.spreadsheet.write import check_targets, save
 
 
 @dataclass(frozen=True)

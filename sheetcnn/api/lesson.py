@@ -23,8 +23,7 @@ from sheetcnn.lessons.pack import (
 )
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.scene import PICTURE_OPTIONS, Options, Picture, chosen
-from sheetcnn.spreadsheet.batch import Batch
-from sheetcnn.spreadsheet.save import FORMATS, save
+from sheetcnn.spreadsheet.write import FORMATS, save
 
 
 def _workbooks(pack: Pack) -> Iterator[tuple[str, Numbers, Identity, int | None]]:
@@ -70,7 +69,7 @@ def lesson(
     pupils = read_pupils(class_list, copies)
     loaded = load_lesson(name, Choices(picture, options))
     pack = deal(loaded, pupils, seed, paper, group_size, format=format, separator=separator)
-    workbooks, batch = list(_workbooks(pack)), Batch()
+    workbooks = list(_workbooks(pack))
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
         writing_folder(folder, force, earlier_files(folder)) as draft,
@@ -84,7 +83,7 @@ def lesson(
         pdfs["pupils/worksheet.pdf"] = printer.submit(pages.worksheet_pdf, papers)
         names = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
         for count, (path, numbers, identity, done) in enumerate(workbooks, 1):
-            save(lesson_workbook(loaded, numbers, identity, done), [draft / path], batch=batch)
+            save(lesson_workbook(loaded, numbers, identity, done), [draft / path])
             if progress:
                 progress(count, len(names))
         for path, pdf in pdfs.items():

@@ -80,7 +80,7 @@ def lesson_solution(name, ending):
         "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; from pathlib import Path;"
         "import sheetcnn.cli; from sheetcnn.lessons.lesson import load_lesson;"
         "from sheetcnn.lessons.models.base import Choices;"
-        "from sheetcnn.spreadsheet.save import save;"
+        "from sheetcnn.spreadsheet.write import save;"
         f"lesson = load_lesson({name!r}, Choices());"
         f"save(lesson.model.workbook(lesson.standard), [Path('a.{ending}')], True)"
     )
@@ -135,7 +135,7 @@ from pathlib import Path
 import sheetcnn
 from sheetcnn.lessons.pack import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 names = [f"Pupil {{n}}" for n in range({count})]
 pack = load_pack(sheetcnn.lesson(output="class{count}", class_list=names, force=True).folder)
 for n, variant in enumerate(pack.variants):
@@ -179,7 +179,7 @@ def calc(_):
     from sheetcnn.scene import load_scene
     from sheetcnn.sheets.forward import forward_workbook
     from sheetcnn.spreadsheet.dialects import address, area_name
-    from sheetcnn.spreadsheet.save import save
+    from sheetcnn.spreadsheet.write import save
     from tests.helpers.applications import work_in_calc
 
     head("Workbook", "Edited", "Format", "Load", "Answer", "Answer ÷ load")

@@ -3,7 +3,7 @@
 from math import isclose
 
 from sheetcnn.spreadsheet.dialects import address
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 
 
 def differences(workbook, found, relative=1e-9, absolute=1e-11):

@@ -7,7 +7,7 @@ from importlib.resources import files
 from lxml import etree
 from openxml_audit import OpenXmlValidator
 
-from sheetcnn.spreadsheet.odf_elements import NAMESPACES
+from sheetcnn.spreadsheet.write.odf_elements import NAMESPACES
 
 
 @cache

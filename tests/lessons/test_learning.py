@@ -10,7 +10,7 @@ from sheetcnn.lessons.models.learn_kernels import LearnKernelsModel
 from sheetcnn.sheets.learning import kernel_chart, rate_verdict, tiny_cnn
 from sheetcnn.sheets.learning.panel import VERDICT
 from sheetcnn.spreadsheet.dialects import address
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import (
     embedded,
     gnumeric,

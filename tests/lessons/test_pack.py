@@ -17,9 +17,8 @@ from sheetcnn.lessons.pack import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.elements import Answer, rich
 from sheetcnn.paper.pdf import render_copies
-from sheetcnn.spreadsheet.batch import Batch
 from sheetcnn.spreadsheet.read import read_workbook
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 from tests.helpers import pdfs
 
 NAMES = ["Pupil One", "Élève Deux", "Pupil Three"]
@@ -282,7 +281,7 @@ def test_nothing_of_earlier_pupils_is_in_the_last_ones_workbook(name, ending, tm
     sheetcnn.lesson(name, tmp_path / "pack", copies=3, format=ending)
     pack, alone = load_pack(tmp_path / "pack"), tmp_path / f"alone.{ending}"
     last, lesson = pack.variants[-1], load_lesson(name, Choices())
-    save(lesson_workbook(lesson, last.numbers, pack.identity(last), 0), [alone], batch=Batch())
+    save(lesson_workbook(lesson, last.numbers, pack.identity(last), 0), [alone])
     assert (tmp_path / "pack/pupils" / pack.file_name(last)).read_bytes() == alone.read_bytes()
 
 

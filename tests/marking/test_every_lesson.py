@@ -16,7 +16,7 @@ from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.spreadsheet.formula import Range, rewritten, walk
 from sheetcnn.spreadsheet.functions import ABS
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 
 LESSONS = sorted(path.stem for path in LAYOUTS.with_name("lessons").glob("*.toml"))
 

@@ -17,7 +17,7 @@ from sheetcnn.sheets.backward import backward_workbook, cell_count
 from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.target import target_for
 from sheetcnn.spreadsheet.dialects import EXCEL, address, spell
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 from sheetcnn.tables.grid import read_kernel
 from tests.helpers.applications import embedded, libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import assert_recalculates, differences

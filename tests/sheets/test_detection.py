@@ -14,7 +14,7 @@ from sheetcnn.reference.forward import forward
 from sheetcnn.sheets.detection.drawing import OUTLINE
 from sheetcnn.sheets.forward import Scene, forward_workbook
 from sheetcnn.spreadsheet.dialects import address, area_name
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import embedded, gnumeric, libreoffice, work_in_calc
 from tests.helpers.compare import assert_recalculates
 

@@ -12,7 +12,7 @@ from sheetcnn.network.five_sheets import five_sheets
 from sheetcnn.network.model import Weights
 from sheetcnn.scene import load_scene
 from sheetcnn.sheets.forward import Scene, forward_workbook
-from sheetcnn.spreadsheet.save import save
+from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import embedded, gnumeric, libreoffice
 from tests.helpers.compare import assert_recalculates, differences
 from tests.helpers.networks import random_network

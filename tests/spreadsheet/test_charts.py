@@ -3,8 +3,8 @@
 import numpy as np
 
 from sheetcnn.sheets.layout import text
-from sheetcnn.spreadsheet.save import save
 from sheetcnn.spreadsheet.workbook import Chart, Series, Style, Workbook
+from sheetcnn.spreadsheet.write import save
 from tests.helpers import pdfs
 from tests.helpers.applications import convert_with_calc
 from tests.helpers.schemas import schema_errors

@@ -1,27 +1,19 @@
 """Formulas as they are spelt, and cells as they are stored."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from sheetcnn import SheetcnnError
-from sheetcnn.spreadsheet.batch import Batch
 from sheetcnn.spreadsheet.dialects import CALC, EXCEL, ODS, XLSX, quote_sheet, spell, spell_all
 from sheetcnn.spreadsheet.formula import as_formula, total
 from sheetcnn.spreadsheet.functions import ISFORMULA, SUM
 from sheetcnn.spreadsheet.read import read_workbook
-from sheetcnn.spreadsheet.save import save
 from sheetcnn.spreadsheet.workbook import (
-    Allowed,
-    Chart,
-    ColourScale,
-    Highlight,
-    Series,
     Sheet,
     Style,
     Workbook,
 )
+from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import embedded, libreoffice
 from tests.helpers.compare import assert_recalculates
 
@@ -106,64 +98,6 @@ def test_numbers_read_back_exactly(ending, tmp_path):
     save(book, [tmp_path / f"a.{ending}"])
     found = read_workbook(tmp_path / f"a.{ending}")["One"].cells.values()
     assert [repr(float(cell.value)) for cell in found] == [repr(float(n)) for n in [*numbers, 0, 0]]
-
-
-USUAL = {"values": (1, 2), "order": [0, 1], "add": (1, 2), "x": (1, 2), "y": (3, 4), "name": "y"}
-USUAL |= {"most": 9, "merge": 1, "side": 10, "tall": 8, "wide": 8, "size": 10, "lines": True}
-USUAL |= {"stop": 9, "above": 1, "defined": 0, "title": "Title"}
-
-
-def small_workbook(**changes):
-    its, book = SimpleNamespace(**USUAL | changes), Workbook()
-    sheet = book.add_sheet("One", its.side, its.lines)
-    sheet.heights[1], sheet.widths[1] = its.tall, its.wide
-    column, allowed = sheet.at(0, 0, (2,)), Allowed(0, its.most)
-    sheet.add(column[its.order], its.values, Style(its.size), allowed=allowed, merge=(1, its.merge))
-    sums = sheet.add(column.shifted(0, 3), its.y, Style(), column + np.array(its.add))
-    x = sheet.add(column.shifted(0, 5), its.x, Style())
-    name = sheet.add(sheet.at(3, 0), its.name, Style())
-    sheet.charts.append(Chart(its.title, "x", "y", (Series(name, x, sums, "000000"),), (5, 0)))
-    sheet.rules.append(ColourScale(column.whole(), ((0, "000000"), (its.stop, "FFFFFF"))))
-    sheet.rules.append(Highlight(x.cells.whole(), ((column[0] > its.above, Style(bold=True)),)))
-    book.names["Mine"] = column[its.defined].whole()
-    return book
-
-
-@both_formats
-def test_a_workbook_in_a_batch_is_the_same_as_alone_whatever_came_before(ending, tmp_path):
-    changes = {
-        "values": [
-            (5, 0.5),
-            ("a", "b"),
-            np.array(["a", 2], object),
-            np.array([1, "b"], object),
-            None,
-        ],
-        "most": [8],
-        "merge": [2],
-        "side": [12],
-        "tall": [9, 10],
-        "size": [9],
-        "order": [[1, 0]],
-        "add": [(1, 3), (1, 2.5), (1, 3.5)],
-        "y": [(3, 5)],
-        "x": [(1, 3)],
-        "name": ["z"],
-        "wide": [9],
-        "lines": [False],
-        "stop": [8],
-        "above": [2],
-        "defined": [1],
-        "title": ["Other"],
-    }
-    batch, alone, together, seen = Batch(), tmp_path / f"a.{ending}", tmp_path / f"b.{ending}", []
-    for change in ({key: value} for key, values in changes.items() for value in values):
-        save(small_workbook(), [together], True, batch)
-        save(small_workbook(**change), [together], True, batch)
-        save(small_workbook(**change), [alone], True, Batch())
-        assert together.read_bytes() == alone.read_bytes(), change
-        seen.append(alone.read_bytes())
-    assert len(set(seen)) == len(seen)
 
 
 @both_formats

@@ -20,15 +20,13 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.spreadsheet.batch import Batch
-from sheetcnn.spreadsheet.cell_xml import HOLE, Template, Value, escape, formula_template
 from sheetcnn.spreadsheet.dialects import XLSX, area_name, column_name, place_slot, spell
 from sheetcnn.spreadsheet.formula import Formula
-from sheetcnn.spreadsheet.frames import frame_of
-from sheetcnn.spreadsheet.moulds import covered_style, sheet_rows
 from sheetcnn.spreadsheet.workbook import FONT, Block, ColourScale, Sheet, Style, Workbook
-from sheetcnn.spreadsheet.write_package import write_zip
-from sheetcnn.spreadsheet.xlsx_chart import add_chart, with_points
+from sheetcnn.spreadsheet.write.archive import write_zip
+from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
+from sheetcnn.spreadsheet.write.rows import covered_style, sheet_rows
+from sheetcnn.spreadsheet.write.xlsx_chart import add_chart, with_points
 
 # Widths count digits of the default font. Arial 10's are 7 pixels to Excel and 7.4 to Calc.
 _DIGITS_PER_MM = 96 / 25.4 / 7.3
@@ -37,12 +35,12 @@ _EMPTY_ROWS = re.compile(r"<sheetData\s*/>|<sheetData></sheetData>")
 _FONT_ORDER = ("b", "sz", "color", "name", "family")  # as the Open XML SDK's validator wants
 
 
-def write(workbook: Workbook, target: BinaryIO, batch: Batch | None) -> None:
-    parts, styles = frame_of(workbook, _frame, batch)
+def write(workbook: Workbook, target: BinaryIO) -> None:
+    parts, styles = _frame(workbook)
     members: dict[str, Iterable[str | bytes]] = {name: [xml] for name, xml in parts.items()}
     for n, sheet in enumerate(workbook.sheets, 1):
         name = f"xl/worksheets/sheet{n}.xml"
-        members[name] = _with_rows(parts[name], sheet, styles, batch)
+        members[name] = _with_rows(parts[name], sheet, styles)
     for n, chart in enumerate((chart for sheet in workbook.sheets for chart in sheet.charts), 1):
         name = f"xl/charts/chart{n}.xml"
         members[name] = [with_points(parts[name], chart)]
@@ -186,9 +184,7 @@ _TYPED = (
 _CALCULATED = Value("", lambda _: ' t="str"'), Value(_STORED, lambda text: f"<v>{_text(text)}</v>")
 
 
-def _with_rows(
-    xml: str, sheet: Sheet, styles: dict[Style, int], batch: Batch | None
-) -> Iterator[str | bytes]:
+def _with_rows(xml: str, sheet: Sheet, styles: dict[Style, int]) -> Iterator[str | bytes]:
     def cell(block: Block, covered: bool) -> Template:
         column, row = place_slot(block.cells.columns, True), place_slot(block.cells.rows, False)
         start: Template = ['<c r="', column, row, f'" s="{styles[block.style]}"']
@@ -207,5 +203,5 @@ def _with_rows(
     rows, columns = sheet.extent()
     yield before.replace('ref="A1:A1"', f'ref="{area_name(0, 0, rows - 1, columns - 1)}"', 1)
     yield "<sheetData>"
-    yield from sheet_rows(sheet, cell, row, batch)
+    yield from sheet_rows(sheet, cell, row)
     yield f"</sheetData>{after}"

@@ -9,17 +9,15 @@ from typing import Any, BinaryIO
 
 from odf.opendocument import OpenDocumentSpreadsheet
 
-from sheetcnn.spreadsheet.batch import Batch
-from sheetcnn.spreadsheet.cell_xml import HOLE, Template, Value, escape, formula_template
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, ODS, spell
 from sheetcnn.spreadsheet.formula import Formula, Range
-from sheetcnn.spreadsheet.frames import frame_of
-from sheetcnn.spreadsheet.moulds import sheet_rows
-from sheetcnn.spreadsheet.odf_elements import declared, element
-from sheetcnn.spreadsheet.ods_chart import CHART_TYPE, chart_frame, chart_parts, frame_style
-from sheetcnn.spreadsheet.ods_styles import Styles
 from sheetcnn.spreadsheet.workbook import Allowed, Block, ColourScale, Highlight, Sheet, Workbook
-from sheetcnn.spreadsheet.write_package import write_zip
+from sheetcnn.spreadsheet.write.archive import write_zip
+from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
+from sheetcnn.spreadsheet.write.odf_elements import declared, element
+from sheetcnn.spreadsheet.write.ods_chart import CHART_TYPE, chart_frame, chart_parts, frame_style
+from sheetcnn.spreadsheet.write.ods_styles import Styles
+from sheetcnn.spreadsheet.write.rows import sheet_rows
 
 _MEDIA_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
 _STAND_IN_ROWS = re.compile(r"(?:<table:table-row .*?</table:table-row>)+")
@@ -33,13 +31,13 @@ class _Frame:
     validations: dict[Allowed, str]
 
 
-def write(workbook: Workbook, target: BinaryIO, batch: Batch | None) -> None:
-    frame = frame_of(workbook, _frame, batch)
+def write(workbook: Workbook, target: BinaryIO) -> None:
+    frame = _frame(workbook)
 
     def content() -> Iterator[str | bytes]:
         yield frame.content[0]
         for sheet, after in zip(workbook.sheets, frame.content[1:], strict=True):
-            yield from _rows(sheet, frame.styles, frame.validations, batch)
+            yield from _rows(sheet, frame.styles, frame.validations)
             yield after
 
     others = [(name, [xml]) for name, xml in frame.parts.items()]
@@ -216,9 +214,7 @@ _TYPED = Value(_NUMBER, _text)
 _CALCULATED = Value(_NUMBER, lambda text: f' office:string-value="{escape(text)}"{_text(text)}')
 
 
-def _rows(
-    sheet: Sheet, styles: Styles, validations: dict[Allowed, str], batch: Batch | None
-) -> Iterator[bytes]:
+def _rows(sheet: Sheet, styles: Styles, validations: dict[Allowed, str]) -> Iterator[bytes]:
     def cell(block: Block, covered: bool) -> Template:
         if covered:
             return ["<table:covered-table-cell/>"]
@@ -246,4 +242,4 @@ def _rows(
         body = "".join(cells) or "<table:table-cell/>"
         return f'<table:table-row table:style-name="{height}">{body}</table:table-row>'
 
-    return sheet_rows(sheet, cell, row, batch)
+    return sheet_rows(sheet, cell, row)

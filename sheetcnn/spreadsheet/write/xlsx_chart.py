@@ -20,9 +20,9 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from sheetcnn.spreadsheet.chart_axes import x_range
 from sheetcnn.spreadsheet.dialects import XLSX, address, spell
 from sheetcnn.spreadsheet.workbook import Block, Chart, Series
+from sheetcnn.spreadsheet.write.chart_axes import x_range
 
 _DASHES: dict[str, Any] = {"solid": "solid", "dashed": "dash", "dotted": "sysDot"}
 _STORED_END = "</numCache>"

@@ -4,10 +4,10 @@ from typing import Any
 
 from odf.opendocument import OpenDocumentChart
 
-from sheetcnn.spreadsheet.chart_axes import x_range
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, spell
-from sheetcnn.spreadsheet.odf_elements import declared, element, style
 from sheetcnn.spreadsheet.workbook import FONT, Block, Chart, Series, Sheet
+from sheetcnn.spreadsheet.write.chart_axes import x_range
+from sheetcnn.spreadsheet.write.odf_elements import declared, element, style
 
 CHART_TYPE = "application/vnd.oasis.opendocument.chart"
 _DASH_LENGTHS = {"dashed": "2mm", "dotted": "0.6mm"}

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from sheetcnn.spreadsheet.odf_elements import element, style
 from sheetcnn.spreadsheet.workbook import FONT, Style
+from sheetcnn.spreadsheet.write.odf_elements import element, style
 
 _ALIGN = {"left": "start", "center": "center", "right": "end"}
 

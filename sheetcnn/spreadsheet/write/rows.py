@@ -3,20 +3,19 @@
 A mould is a band's XML with holes for the values, so the next pupil's numbers can go in it too.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.spreadsheet.batch import Batch
-from sheetcnn.spreadsheet.cell_xml import HOLE, Template, Value, digits, mixed_values
 from sheetcnn.spreadsheet.dialects import Slot
 from sheetcnn.spreadsheet.formula import Cells
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style
+from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, digits, mixed_values
 
 CellXml = Callable[[Block, bool], Template]  # of a block, and whether merged cells cover it
 RowXml = Callable[[int, list[int], list[str]], str]  # of its number, filled columns and their XML
@@ -65,12 +64,6 @@ class _Part:
         if isinstance(piece, Value):
             return piece.number if self.is_numbers else HOLE
         return piece.replace("%", "%%") if isinstance(piece, str) else "%s"
-
-    def form(self) -> object:
-        """Everything but the values."""
-        arrays = self.cells.rows, self.cells.columns, *(slot.values for slot in self.slots)
-        contents = [each.tolist() if each.dtype == object else each.tobytes() for each in arrays]
-        return self.template, self.is_numbers, [(a.shape, a.dtype) for a in arrays], contents
 
     @cached_property
     def _by_row(self) -> tuple[Array, Array]:
@@ -149,14 +142,9 @@ def _moulds(sheet: Sheet, parts: list[_Part], row: RowXml) -> Iterator[_Mould]:
         yield _Mould(pieces, sources, np.argsort(np.concatenate(holes), kind="stable"))
 
 
-def sheet_rows(sheet: Sheet, cell: CellXml, row: RowXml, batch: Batch | None) -> Iterator[bytes]:
+def sheet_rows(sheet: Sheet, cell: CellXml, row: RowXml) -> Iterator[bytes]:
     """Every row down to the last in use."""
     parts = [_Part(block, cell(block, False)) for block in sheet.blocks]
     parts += [_Part(block, cell(block, True)) for block in _covered(sheet)]
     parts.sort(key=lambda part: not part.is_numbers)
-    moulds: Iterable[_Mould] = _moulds(sheet, parts, row)
-    if batch:
-        empty_rows = [row(number, [], []) for number in range(sheet.extent()[0])]
-        form = empty_rows, [part.form() for part in parts]
-        moulds = batch.part(sheet.name, form, partial(list, moulds))
-    return (mould.filled(parts, sheet.name) for mould in moulds)
+    return (mould.filled(parts, sheet.name) for mould in _moulds(sheet, parts, row))

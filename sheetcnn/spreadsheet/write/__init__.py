@@ -8,7 +8,6 @@ from pathlib import Path
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
 from sheetcnn.limits import LAST_COLUMN, LAST_ROW, MAX_FORMULA_LENGTH, MAX_FORMULA_TEXT
-from sheetcnn.spreadsheet.batch import MOST_CELLS, Batch
 from sheetcnn.spreadsheet.dialects import ODS, spell
 from sheetcnn.spreadsheet.workbook import Workbook
 
@@ -37,9 +36,7 @@ def _check_formula_text(workbook: Workbook) -> None:
         )
 
 
-def save(
-    workbook: Workbook, paths: Sequence[Path], force: bool = False, batch: Batch | None = None
-) -> None:
+def save(workbook: Workbook, paths: Sequence[Path], force: bool = False) -> None:
     """No file appears until all of them are written."""
     check_targets(paths, force)
     for sheet in workbook.sheets:
@@ -52,8 +49,7 @@ def save(
     cells = sum(block.cells.rows.size for block in workbook.blocks())
     if cells * 2 * MAX_FORMULA_LENGTH > MAX_FORMULA_TEXT:  # else they cannot reach it
         _check_formula_text(workbook)
-    batch = batch if cells <= MOST_CELLS else None
     with ExitStack() as files:
         for path in paths:
-            writer = import_module(f"sheetcnn.spreadsheet{path.suffix.lower()}")  # only when needed
-            writer.write(workbook, files.enter_context(writing(path, force)), batch)
+            writer = import_module(f"{__name__}{path.suffix.lower()}")  # only when needed
+            writer.write(workbook, files.enter_context(writing(path, force)))
