@@ -45,7 +45,7 @@ def write_weights(weights: Mapping[str, Weights], stream: BinaryIO) -> None:
 
 
 def _read_array(archive: ZipFile, name: str) -> Array | None:
-    if f"{name}.npy" not in archive.NameToInfo:
+    if f"{name}.npy" not in archive.namelist():
         return None
     with archive.open(f"{name}.npy") as stream:
         array = np.lib.format.read_array(stream, allow_pickle=False)

@@ -2,11 +2,11 @@
 
 import io
 import struct
-from contextlib import suppress
+import threading
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageFile, ImageOps, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
 from sheetcnn.errors import SheetcnnError, cannot_open
 from sheetcnn.limits import MAX_JPEG_PIXELS, MAX_PIXELS
@@ -16,6 +16,18 @@ FORMATS = (PngImagePlugin.PngImageFile.format, "GIF", "BMP", "TIFF", "WEBP", "AV
 MAX_DECODED_JPEG = 40_000_000  # pixels; a larger JPEG is always decoded at a reduced scale
 TAG = ExifTags.Base
 SAVE_AGAIN = "Save it as PNG or JPEG and try again."
+JPEG_START = b"\xff\xd8\xff"
+TOO_LARGE = (Image.DecompressionBombError, Image.DecompressionBombWarning)
+TURNS = {  # what sets a picture upright, for each EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_pillows_limit = threading.Lock()
 
 
 def open_picture(path: Path, detail: float) -> Image.Image:
@@ -25,21 +37,23 @@ def open_picture(path: Path, detail: float) -> Image.Image:
             head = file.read(512)
     except OSError as error:
         raise cannot_open(path, error) from error
+    is_jpeg = head.startswith(JPEG_START)
     try:
-        with _open(path, head) as image:
-            _check_size(path, image)
-            if image.format == "JPEG":
+        with _open_jpeg(path) if is_jpeg else _open(path, head) as image:
+            if is_jpeg:
+                _check_size(path, image, MAX_JPEG_PIXELS)
                 _draft(image, detail)
+            _check_size(path, image, MAX_PIXELS)
             _scale_colour_key(image, head)
             image.load()
-            # Pillow turns the pixels and then rewrites the EXIF data, which fails on an odd tag.
-            with suppress(SyntaxError, TypeError, ValueError, AttributeError, struct.error):
-                ImageOps.exif_transpose(image, in_place=True)
-            return flatten(image)
+            turn, flat = _turn(image), flatten(image)
+            return flat if turn is None else flat.transpose(turn)
     except (UnidentifiedImageError, SyntaxError) as error:
         raise SheetcnnError(f"{path} {_why_unknown(head)}") from error
-    except Image.DecompressionBombError as error:  # a program may have lowered Pillow's limit
-        limit = min(MAX_PIXELS, 2 * (Image.MAX_IMAGE_PIXELS or MAX_PIXELS))
+    except TOO_LARGE as error:  # a program may have lowered Pillow's limit
+        pillows = Image.MAX_IMAGE_PIXELS or MAX_PIXELS
+        pillows *= 1 if isinstance(error, Warning) else 2  # it warns at its limit, refuses at twice
+        limit = MAX_JPEG_PIXELS if is_jpeg else min(MAX_PIXELS, pillows)
         raise SheetcnnError(
             f"{path} is past the limit of {limit / 1e6:g} megapixels. Save a smaller copy."
         ) from error
@@ -80,12 +94,24 @@ def flatten(image: Image.Image) -> Image.Image:
     return paper
 
 
-def _open(path: Path, head: bytes) -> ImageFile.ImageFile:
-    """Pillow's size limit and its list of formats belong to the whole program: change neither."""
-    if head.startswith(b"\xff\xd8\xff"):
-        from PIL.JpegImagePlugin import JpegImageFile
+def _open_jpeg(path: Path) -> ImageFile.ImageFile:
+    """Pillow refuses a phone's 200 megapixels from the header, though we never decode them all.
 
-        return JpegImageFile(path)  # Image.open refuses 200 megapixels, though we never decode them
+    Its limit belongs to the whole program, so it is raised only to read such a header.
+    """
+    with _pillows_limit:
+        try:
+            return Image.open(path, formats=["JPEG"])
+        except TOO_LARGE:
+            found, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS
+            try:
+                return Image.open(path, formats=["JPEG"])
+            finally:
+                Image.MAX_IMAGE_PIXELS = found
+
+
+def _open(path: Path, head: bytes) -> ImageFile.ImageFile:
+    """HEIC is opened without registering it, as Pillow's formats belong to the whole program."""
     brands = head[8 : int.from_bytes(head[:4])]
     if head[4:8] == b"ftyp" and b"avif" not in brands and b"avis" not in brands:
         from pillow_heif import HeifImageFile
@@ -94,12 +120,19 @@ def _open(path: Path, head: bytes) -> ImageFile.ImageFile:
     return Image.open(path, formats=FORMATS)
 
 
-def _check_size(path: Path, image: Image.Image) -> None:
-    limit = MAX_JPEG_PIXELS if image.format == "JPEG" else MAX_PIXELS
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    """ImageOps.exif_transpose would also rewrite the EXIF data, which fails on an odd tag."""
+    try:
+        return TURNS.get(image.getexif().get(TAG.Orientation, 1))
+    except (SyntaxError, TypeError, ValueError, struct.error):
+        return None  # as viewers do, ignore EXIF data that cannot be read
+
+
+def _check_size(path: Path, image: Image.Image, limit: int) -> None:
     if image.width * image.height > limit:
         raise SheetcnnError(
             f"{path} is {image.width:,}×{image.height:,} pixels, past the limit of "
-            f"{limit // 1_000_000} megapixels for {image.format}. Save a smaller copy."
+            f"{limit // 1_000_000} megapixels for its format. Save a smaller copy."
         )
 
 

@@ -1,11 +1,12 @@
 import struct
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.pictures.pixels import flat_advice, prepare, read_pixels
@@ -26,11 +27,31 @@ def test_every_format_gives_the_same_grid(tmp_path, ending):
         read_pixels(path, PLAIN)
 
 
-def test_a_turned_photo_is_upright(tmp_path):
-    exif = Image.Exif()
-    exif[274] = 6
-    LARGE.rotate(90).save(tmp_path / "a.jpg", exif=exif, quality=95)
-    assert abs(read_pixels(tmp_path / "a.jpg", PLAIN) - ART).max() <= 1
+@pytest.mark.parametrize("ending", ["jpg", "png", "tiff", "webp", "avif", "heic"])
+def test_a_turned_photo_is_upright(tmp_path, ending):
+    pillow_heif.register_heif_opener()
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[274] = orientation
+        LARGE.save(path := tmp_path / f"a.{ending}", exif=exif.tobytes(), quality=95)
+        small = Image.fromarray(ART)
+        small.info["exif"] = exif.tobytes()
+        assert abs(read_pixels(path, PLAIN) - ImageOps.exif_transpose(small)).max() <= 3
+
+
+def test_a_200_megapixel_photo_is_read_and_pillows_limit_is_left_as_it_was(tmp_path):
+    Image.fromarray(ART).resize((14_208, 14_208), Image.NEAREST).save(path := tmp_path / "a.jpg")
+    limit = Image.MAX_IMAGE_PIXELS
+    with ThreadPoolExecutor(4) as pool:
+        for pixels in pool.map(read_pixels, [path] * 4, [PLAIN] * 4):
+            assert abs(pixels - ART).max() <= 1
+    assert limit == Image.MAX_IMAGE_PIXELS
+
+
+def test_a_phones_jpeg_with_a_second_picture_inside_is_still_a_jpeg(tmp_path, monkeypatch):
+    LARGE.save(path := tmp_path / "a.jpg", "MPO", save_all=True, append_images=[LARGE.rotate(90)])
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 5_000)
+    assert abs(read_pixels(path, PLAIN) - ART).max() <= 1
 
 
 def test_deep_and_transparent_pictures():
@@ -54,6 +75,7 @@ def test_crop_invert_and_levels():
     assert (prepare(LARGE, chosen) == np.rint((255 - ART[:3, 6:]) / 255 * 9)).all()
 
 
+@pytest.mark.filterwarnings("error")
 def test_an_oversized_jpeg_is_refused_from_its_header(tmp_path):
     LARGE.save(path := tmp_path / "a.jpg")
     path.write_bytes(path.read_bytes().replace(b"\x08\x00\xc0\x00\xc0", b"\x08\x50\x00\x50\x00"))
