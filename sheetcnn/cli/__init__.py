@@ -1,6 +1,5 @@
 """The command line."""
 
-import gc
 import os
 import sys
 import warnings
@@ -78,10 +77,5 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a Windows code page lacks most letters
     # Pillow remarks on odd metadata, and on pictures that are within our own limit.
     warnings.filterwarnings("ignore", module=r"PIL\.")
-    # Importing makes many objects and no garbage, so collect seldom, and not on the way out.
-    gc.set_threshold(20_000)
-    try:
-        # On Windows click expands wildcards itself, and would take photo[1].jpg for photo1.jpg.
-        cli(windows_expand_args=not any("[" in word and "*" not in word for word in sys.argv[1:]))
-    finally:
-        gc.freeze()
+    # On Windows click expands wildcards itself, and would take photo[1].jpg for photo1.jpg.
+    cli(windows_expand_args=not any("[" in word and "*" not in word for word in sys.argv[1:]))

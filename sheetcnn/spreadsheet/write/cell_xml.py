@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import orjson
 
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
@@ -57,15 +56,12 @@ def formula_template(block: Block, dialect: Dialect) -> list[str | Slot]:
 
 
 def digits(numbers: Array, sheet: str) -> list[bytes]:
-    """The shortest text that reads back as each number. orjson finds it far faster than `repr`."""
-    if numbers.dtype.kind == "i":
-        return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+    """The shortest text that reads back as each number."""
     numbers = numbers.astype(float)
     if not np.isfinite(numbers).all():
         raise SheetcnnError(f"The numbers on sheet {sheet} overflow. Use smaller weights.")
     numbers[np.abs(numbers) < sys.float_info.min] = 0  # Excel has no subnormal numbers, nor −0
-    listed = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
-    return listed.replace(b".0,", b",").split(b",")[:-1]
+    return [repr(number).removesuffix(".0").encode() for number in numbers.tolist()]
 
 
 @lru_cache(8192)
