@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import formualizer
+import ironcalc
 import openpyxl
 import pytest
 
@@ -18,7 +19,13 @@ ALWAYS_RECALCULATE = "".join(
 )
 
 
+LEFT_OUT = "--quick leaves out the tests that need another program"
+quick = False  # conftest.py sets it
+
+
 def program(name):
+    if quick:
+        pytest.skip(LEFT_OUT)
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
@@ -96,6 +103,20 @@ def embedded(paths, folder):
     return results
 
 
+def iron_calc(paths, folder):
+    """IronCalc, which reads .xlsx by itself."""
+    results = []
+    for path in paths:
+        model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+        model.evaluate()
+        names = [sheet["name"] for sheet in model.get_worksheets_properties()]
+        results.append({name: {} for name in names})
+        for sheet, row, column in model.get_all_cells():
+            value = model.get_cell_value(sheet, row, column)
+            results[-1][names[sheet]][row - 1, column - 1] = value
+    return results
+
+
 @cache
 def _python_with_uno():
     for python in (sys.executable, "/usr/bin/python3"):
@@ -111,8 +132,8 @@ def work_in_calc(jobs, folder, recalculate=True):
 
     Each job is (path, [step, ...]). Returns, for each job, what each step gave.
     """
-    python = _python_with_uno() or pytest.skip("LibreOffice's Python bridge is not installed")
     request = json.dumps({"command": calc_command(folder, recalculate), "jobs": jobs}, default=str)
+    python = _python_with_uno() or pytest.skip("LibreOffice's Python bridge is not installed")
     driver = Path(__file__).with_name("calc_driver.py")
     done = subprocess.run(
         [python, "-I", driver], input=request, text=True, capture_output=True, timeout=1800
