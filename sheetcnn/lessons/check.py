@@ -127,7 +127,8 @@ class _Working:
             if given.name not in self.changes:
                 copy = self.room_for(given.cells, self.words("check_given", source=given.name))
                 self.sheet.add(copy, given.values, _SMALL)
-                self.changes[str(given.name)] = f.SUMXMY2(given.cells.whole(), copy.whole()) > 1e-12
+                squares = (given.cells.whole() - copy.whole()) ** 2
+                self.changes[str(given.name)] = f.SUMPRODUCT(squares) > 1e-12
         return [(given.cells.sheet, self.changes[str(given.name)]) for given in givens]
 
     def look_at(self, task: Task, block: Block, done: bool) -> tuple[Cells, Cells]:

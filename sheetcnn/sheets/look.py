@@ -53,6 +53,7 @@ PALETTES = {
 }
 DEFAULT_PALETTE = PALETTES["red-green"]
 _CHANNEL_TINTS = ("FF8A80", "8CF58C", "9DB8FF")
+_DARK_STEPS = 8
 
 
 def palette_named(name: str) -> Palette:
@@ -114,13 +115,27 @@ def shade(
     ):
         area = part.whole()
         light = shading.tint(channel, channels)
+        if numbers:
+            sheet.rules.append(_white_on_dark(area, shading.white, light))
         sheet.rules.append(ColourScale(area, ((0, BLACK), (shading.white, light))))
-        if not numbers:  # none are on show, so none need white type
-            continue
-        first = area.first.fixed(False, False)
-        # The fill shows only in viewers that know no colour scales.
-        dark = AND(ISNUMBER(first), first < shading.white * (0.5 if light == WHITE else 0.62))
-        sheet.rules.append(Highlight(area, ((dark, Style(colour=WHITE, fill="404040")),)))
+
+
+def _white_on_dark(area: Range, white: float, light: str) -> Highlight:
+    """White numbers for a picture's dark pixels.
+
+    Google Sheets applies only the first true rule, so this one goes before the colour scale, and
+    follows the scale's fills in steps.
+    """
+    first = area.first.fixed(False, False)
+    step = (0.5 if light == WHITE else 0.62) / _DARK_STEPS
+    cases = tuple(
+        (
+            AND(ISNUMBER(first), first < round(white * step * (n + 1), 6)),
+            Style(colour=WHITE, fill=mix(BLACK, light, step * n)),
+        )
+        for n in range(_DARK_STEPS)
+    )
+    return Highlight(area, cases)
 
 
 def shade_under(

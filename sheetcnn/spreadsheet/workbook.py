@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import LAST_COLUMN
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range
 
+_SPARE_COLUMNS, _SPARE_COLUMN_MM = 50, 22.6  # enough to fill a screen
 FONT = "Arial"
+TEXT_COLOUR, PAPER_COLOUR = "000000", "FFFFFF"  # always stated, or dark mode would choose its own
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class ColourScale:
 class Highlight:
     """Cases are written for the area's first cell. The first true one sets the colours.
 
-    Calc paints a colour scale over a highlight's fill, so an area takes its fill from one only.
+    A case sets both colours: black and white where its style names none. Calc paints a colour
+    scale over a highlight's fill; other applications go by the order of the sheet's rules.
     """
 
     area: Range
@@ -88,16 +92,21 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """An x–y chart whose corner is on a cell."""
+    """An x–y chart that covers whole cells, since their sizes differ between applications."""
 
     title: str
     x_title: str
     y_title: str
     series: tuple[Series, ...]
     corner: tuple[int, int]
-    size: tuple[float, float] = (150, 90)  # width and height, mm
+    span: tuple[int, int] = (8, 14)  # rows and columns
     logarithmic: bool = False
     y_range: tuple[float | None, float | None] = (None, None)  # None follows the numbers
+
+    @property
+    def end(self) -> tuple[int, int]:
+        """The first row below it, and the first column to its right."""
+        return self.corner[0] + self.span[0], self.corner[1] + self.span[1]
 
 
 @dataclass(eq=False)
@@ -146,16 +155,20 @@ class Sheet:
         for block in self.blocks:
             _, _, bottom, right = block.cells.bounds
             rows, columns = max(rows, bottom + block.merge[0]), max(columns, right + block.merge[1])
+        for chart in self.charts:
+            rows, columns = max(rows, chart.end[0]), max(columns, chart.end[1])
         return rows, columns
 
     def column_runs(self) -> Iterator[tuple[int, int, float]]:
-        """First column, count and width of each run of equal columns."""
+        """First column, count and width of each run of equal columns, to well past those in use."""
         first = 0
         count = max([self.extent()[1], *(column + 1 for column in self.widths)])
         for width, run in groupby(self.widths.get(column, self.side) for column in range(count)):
             length = len(list(run))
             yield first, length, width
             first += length
+        if spare := min(_SPARE_COLUMNS, LAST_COLUMN - first):
+            yield first, spare, _SPARE_COLUMN_MM
 
     def offset(self, row: int, column: int) -> tuple[float, float]:
         """How far across and down a cell's corner is, in mm."""
@@ -164,11 +177,8 @@ class Sheet:
         return column * self.side + across, row * self.side + down
 
     def is_wide(self) -> bool:
-        corners = [self.offset(*self.extent())]
-        for chart in self.charts:
-            x, y = self.offset(*chart.corner)
-            corners.append((x + chart.size[0], y + chart.size[1]))
-        return max(x for x, _ in corners) > max(y for _, y in corners)
+        width, height = self.offset(*self.extent())
+        return width > height
 
 
 @dataclass(eq=False)

@@ -107,9 +107,9 @@ class Document:
         )
 
     def copy_formats(self, source, target):
-        """Select all, copy; on the other sheet, Paste Special with only Formats ticked."""
+        """Click the corner above row 1, copy; on the other sheet, Paste Special, Formats Only."""
         self._select(source, "A1")
-        self._do("SelectAll")
+        self.view.select(self.book.Sheets.getByName(source))
         self._do("Copy")
         self._select(target, "A1")
         self._paste("T")
@@ -122,6 +122,13 @@ class Document:
 
     def values(self, sheet, cells):
         return self._range(sheet, cells).getDataArray()
+
+    def colours(self, sheet, cell):
+        """Of the text and of the fill, before any conditional format."""
+        return self._range(sheet, cell).CharColor, self._range(sheet, cell).CellBackColor
+
+    def has_border(self, sheet, cell):
+        return self._range(sheet, cell).TopBorder.OuterLineWidth > 0
 
     def size(self, sheet, cell):
         """Width and height in mm."""

@@ -49,7 +49,7 @@ def add_chart(
     series = Series(title, steps, losses, look.BLUE), Series(marker, step, now, ORANGE, "points")
     titles = "The loss at each step", "Step", "Loss"
     # From 0, so that a loss that hardly falls looks flat.
-    sheet.charts.append(Chart(*titles, series, corner, (128, 108), y_range=(0, None)))
+    sheet.charts.append(Chart(*titles, series, corner, (_ENDS_ROW - top, 27), y_range=(0, None)))
 
     cases = [
         (cells[-1] > STOP_LOSS, values[-1] > STOP_LOSS, STOPPED),

@@ -235,7 +235,7 @@ def add_fit(
             "Loss (×10 at each line)",
             tuple(curves),
             (_CHART_ROW, 0),
-            (175, 97),
+            (16, _RUN_COLUMN + 4),
             logarithmic=True,
         ),
         Chart(
@@ -244,7 +244,7 @@ def add_fit(
             fit.y_title,
             drawn,
             (_CHART_ROW, _RUN_COLUMN + 4),
-            (134, 97),
+            (16, 3),
             y_range=(0, 1) if fit.logistic else (None, None),
         ),
     ]

@@ -67,4 +67,4 @@ def add_vanishing(
         curves.append(Series(title, depths, Block(back, gradients, style), look.BLUE))
     series = replace(curves[0], colour=ORANGE, line="dashed"), curves[1]
     titles = "The gradient at each layer", "Layer (0 is the input)", "Gradient (×10 at each line)"
-    sheet.charts.append(Chart(*titles, series, (2, _FACTORS + 3), (140, 115), logarithmic=True))
+    sheet.charts.append(Chart(*titles, series, (2, _FACTORS + 3), (17, 21), logarithmic=True))

@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import pairwise
 from typing import Any, BinaryIO
 
 from odf.opendocument import OpenDocumentSpreadsheet
 
+from sheetcnn.limits import LAST_ROW
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, ODS, spell
-from sheetcnn.spreadsheet.formula import Formula, Range
-from sheetcnn.spreadsheet.workbook import Allowed, Block, ColourScale, Highlight, Sheet, Workbook
+from sheetcnn.spreadsheet.formula import Formula, Range, overlap
+from sheetcnn.spreadsheet.workbook import (
+    Allowed,
+    Block,
+    ColourScale,
+    Highlight,
+    Sheet,
+    Workbook,
+)
 from sheetcnn.spreadsheet.write.archive import write_zip
 from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
 from sheetcnn.spreadsheet.write.odf_elements import declared, element
@@ -20,6 +28,7 @@ from sheetcnn.spreadsheet.write.ods_styles import Styles
 from sheetcnn.spreadsheet.write.rows import sheet_rows
 
 _MEDIA_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
+_SPARE_ROWS = 200
 _STAND_IN_ROWS = re.compile(r"(?:<table:table-row .*?</table:table-row>)+")
 
 
@@ -71,8 +80,10 @@ def _frame(workbook: Workbook) -> _Frame:
         "settings.xml": declared(document.settingsxml()),
         "meta.xml": declared(document.metaxml()),
     }
-    for chart, folder in folders.items():
-        parts |= {f"{folder}/{name}": xml for name, xml in chart_parts(chart).items()}
+    for sheet in workbook.sheets:
+        for chart in sheet.charts:
+            for name, xml in chart_parts(chart, sheet).items():
+                parts[f"{folders[chart]}/{name}"] = xml
     types = {"/": _MEDIA_TYPE} | dict.fromkeys(["content.xml", *parts], "text/xml")
     types |= {f"{folder}/": CHART_TYPE for folder in folders.values()}
     parts["META-INF/manifest.xml"] = _manifest(types)
@@ -141,7 +152,7 @@ def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
             "table:table-column",
             table_style_name=styles.column(width),
             table_number_columns_repeated=count,
-            table_default_cell_style_name="Default",
+            table_default_cell_style_name="Default" if sheet.gridlines else "Paper",
         )
         for _, count, width in sheet.column_runs()
     ]
@@ -160,7 +171,7 @@ def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
     by_area: dict[str, list[Any]] = {}  # Calc keeps only one format for an area
     for rule in sheet.rules:
         area = spell(rule.area.fixed(False, False), ODF_ADDRESS)
-        by_area.setdefault(area, []).extend(_rule(rule, sheet.name, styles))
+        by_area.setdefault(area, []).extend(_rule(rule, sheet, styles))
     rules = [
         element("calcext:conditional-format", *entries, calcext_target_range_address=area)
         for area, entries in by_area.items()
@@ -176,23 +187,27 @@ def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
     )
 
 
-def _rule(rule: ColourScale | Highlight, sheet: str, styles: Styles) -> list[Any]:
+def _rule(rule: ColourScale | Highlight, sheet: Sheet, styles: Styles) -> list[Any]:
     if isinstance(rule, ColourScale):
         stops = (
             element(
                 "calcext:color-scale-entry",
                 calcext_type="formula" if isinstance(value, Formula) else "number",
-                calcext_value=spell(value, ODS, sheet) if isinstance(value, Formula) else value,
+                calcext_value=spell(value, ODS, sheet.name)
+                if isinstance(value, Formula)
+                else value,
                 calcext_color=f"#{colour.lower()}",
             )
             for value, colour in rule.stops
         )
         return [element("calcext:color-scale", *stops)]
+    under = (block for block in sheet.blocks if overlap(block.cells.bounds, rule.area.bounds))
+    border = next((block.style.border for block in under), None)
     return [
         element(
             "calcext:condition",
-            calcext_apply_style_name=styles.highlight(look),
-            calcext_value=f"formula-is({spell(condition, ODS, sheet)})",
+            calcext_apply_style_name=styles.highlight(replace(look, border=border)),
+            calcext_value=f"formula-is({spell(condition, ODS, sheet.name)})",
             calcext_base_cell_address=spell(rule.area.first.fixed(False, False), ODF_ADDRESS),
         )
         for condition, look in rule.cases
@@ -212,6 +227,10 @@ def _text(text: str) -> str:
 _NUMBER = f' office:value-type="float" office:value="{HOLE}"/>'
 _TYPED = Value(_NUMBER, _text)
 _CALCULATED = Value(_NUMBER, lambda text: f' office:string-value="{escape(text)}"{_text(text)}')
+
+
+def _blanks(count: int) -> str:
+    return f'<table:table-cell table:number-columns-repeated="{count}"/>' if count else ""
 
 
 def _rows(sheet: Sheet, styles: Styles, validations: dict[Allowed, str]) -> Iterator[bytes]:
@@ -235,11 +254,14 @@ def _rows(sheet: Sheet, styles: Styles, validations: dict[Allowed, str]) -> Iter
         if cells and columns[-1] >= len(cells):
             for at, (before, column) in enumerate(pairwise([-1, *columns])):
                 if gap := column - before - 1:
-                    cells[at] = (
-                        f'<table:table-cell table:number-columns-repeated="{gap}"/>{cells[at]}'
-                    )
+                    cells[at] = _blanks(gap) + cells[at]
         height = styles.row(sheet.heights.get(number, sheet.side))
-        body = "".join(cells) or "<table:table-cell/>"
+        body = "".join(cells) + _blanks(width - (columns[-1] + 1 if columns else 0))
         return f'<table:table-row table:style-name="{height}">{body}</table:table-row>'
 
-    return sheet_rows(sheet, cell, row)
+    # Calc gives a column's style only to the cells that the file mentions.
+    width = sum(count for _, count, _ in sheet.column_runs())
+    yield from sheet_rows(sheet, cell, row)
+    if spare := min(_SPARE_ROWS, LAST_ROW - sheet.extent()[0]):
+        start = f'<table:table-row table:number-rows-repeated="{spare}">'
+        yield f"{start}{_blanks(width)}</table:table-row>".encode()

@@ -5,7 +5,7 @@ from typing import Any
 from odf.opendocument import OpenDocumentChart
 
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, spell
-from sheetcnn.spreadsheet.workbook import FONT, Block, Chart, Series, Sheet
+from sheetcnn.spreadsheet.workbook import FONT, TEXT_COLOUR, Block, Chart, Series, Sheet
 from sheetcnn.spreadsheet.write.chart_axes import x_range
 from sheetcnn.spreadsheet.write.odf_elements import declared, element, style
 
@@ -18,8 +18,9 @@ def _range(block: Block) -> str:
     return spell(block.cells.whole(), ODF_ADDRESS)
 
 
-def _size(chart: Chart) -> dict[str, str]:
-    return {"svg_width": f"{chart.size[0]:g}mm", "svg_height": f"{chart.size[1]:g}mm"}
+def _size(chart: Chart, sheet: Sheet) -> dict[str, str]:
+    (left, top), (right, bottom) = sheet.offset(*chart.corner), sheet.offset(*chart.end)
+    return {"svg_width": f"{right - left:.1f}mm", "svg_height": f"{bottom - top:.1f}mm"}
 
 
 def frame_style() -> Any:
@@ -40,11 +41,11 @@ def chart_frame(chart: Chart, sheet: Sheet, folder: str) -> Any:
         xlink_actuate="onLoad",
     )
     title = element("svg:title", chart.title)
-    place = {"svg_x": f"{x:.1f}mm", "svg_y": f"{y:.1f}mm", **_size(chart)}
+    place = {"svg_x": f"{x:.1f}mm", "svg_y": f"{y:.1f}mm", **_size(chart, sheet)}
     return element("draw:frame", link, title, draw_style_name=_FRAME_STYLE, **place)
 
 
-def chart_parts(chart: Chart) -> dict[str, str]:
+def chart_parts(chart: Chart, sheet: Sheet) -> dict[str, str]:
     document = OpenDocumentChart()
     for name, length in _DASH_LENGTHS.items():
         document.styles.addElement(
@@ -75,6 +76,7 @@ def chart_parts(chart: Chart) -> dict[str, str]:
                     "style:text-properties",
                     fo_font_size=f"{size}pt",
                     fo_font_family=FONT,
+                    fo_color=f"#{TEXT_COLOUR}",
                     fo_font_weight="bold" if size > 10 else None,
                 ),
                 style_data_style_name="N0" if "chart_display_label" in settings else None,
@@ -165,7 +167,7 @@ def chart_parts(chart: Chart) -> dict[str, str]:
             chart_style_name=look(drawing=paper),
             xlink_href="..",
             xlink_type="simple",
-            **_size(chart),
+            **_size(chart, sheet),
         )
     )
     return {

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from sheetcnn.spreadsheet.workbook import FONT, Style
+from sheetcnn.spreadsheet.workbook import FONT, PAPER_COLOUR, TEXT_COLOUR, Style
 from sheetcnn.spreadsheet.write.odf_elements import element, style
 
 _ALIGN = {"left": "start", "center": "center", "right": "end"}
@@ -11,6 +11,10 @@ _ALIGN = {"left": "start", "center": "center", "right": "end"}
 
 def _colour(rgb: str | None) -> str | None:
     return f"#{rgb.lower()}" if rgb else None
+
+
+def _border(look: Style) -> str:
+    return f"0.75pt solid {_colour(look.border)}" if look.border else "none"
 
 
 class Styles:
@@ -21,9 +25,20 @@ class Styles:
         font = element(
             "style:text-properties", fo_font_family=FONT, fo_font_size="10pt", **unchecked
         )
-        # Whatever the style "Default" sets, Calc imposes on every highlighted cell.
         document.styles.addElement(element("style:default-style", font, style_family="table-cell"))
-        document.styles.addElement(style("Default", "table-cell"))
+        # A sheet that a pupil adds has this style. Its fill hides the grid, so it draws its own.
+        paper = element(
+            "style:table-cell-properties",
+            fo_background_color=_colour(PAPER_COLOUR),
+            fo_border="0.05pt solid #cccccc",
+        )
+        ink = element("style:text-properties", fo_color=_colour(TEXT_COLOUR))
+        document.styles.addElement(style("Default", "table-cell", paper, ink))
+        # Today's Calc lets only a named style take that border away again.
+        bare = element("style:table-cell-properties", fo_border="none")
+        document.styles.addElement(
+            style("Paper", "table-cell", bare, style_parent_style_name="Default")
+        )
 
     def _named(self, prefix: str, key: Hashable, make: Callable[[str], Any]) -> str:
         if (prefix, key) not in self._names:
@@ -92,7 +107,7 @@ class Styles:
             box = element(
                 "style:table-cell-properties",
                 fo_background_color=_colour(look.fill),
-                fo_border=look.border and f"0.75pt solid {_colour(look.border)}",
+                fo_border=_border(look),
                 fo_wrap_option="wrap" if look.wrap else None,
                 style_shrink_to_fit=look.shrink or None,
                 style_text_align_source="fix",
@@ -104,15 +119,21 @@ class Styles:
                 box,
                 element("style:paragraph-properties", fo_text_align=_ALIGN[look.align]),
                 _text(look, f"{look.size:g}pt"),
-                style_parent_style_name="Default",
+                style_parent_style_name="Paper",
                 style_data_style_name=self._number(look),
             )
 
         return self._named("ce", look, make)
 
     def highlight(self, look: Style) -> str:
+        """Calc takes from "Default" what this leaves out, so it must repeat the cell's border."""
+
         def make(name: str) -> Any:
-            box = element("style:table-cell-properties", fo_background_color=_colour(look.fill))
+            box = element(
+                "style:table-cell-properties",
+                fo_background_color=_colour(look.fill),
+                fo_border=_border(look),
+            )
             return style(name, "table-cell", box, _text(look, None))
 
         return self._named("Highlight", look, make)

@@ -22,7 +22,16 @@ from openpyxl.writer.excel import ExcelWriter
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.spreadsheet.dialects import XLSX, area_name, column_name, place_slot, spell
 from sheetcnn.spreadsheet.formula import Formula
-from sheetcnn.spreadsheet.workbook import FONT, Block, ColourScale, Sheet, Style, Workbook
+from sheetcnn.spreadsheet.workbook import (
+    FONT,
+    PAPER_COLOUR,
+    TEXT_COLOUR,
+    Block,
+    ColourScale,
+    Sheet,
+    Style,
+    Workbook,
+)
 from sheetcnn.spreadsheet.write.archive import write_zip
 from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
 from sheetcnn.spreadsheet.write.rows import covered_style, sheet_rows
@@ -52,8 +61,10 @@ def _frame(workbook: Workbook) -> tuple[dict[str, str], dict[Style, int]]:
     document = openpyxl.Workbook()
     document.remove(document.worksheets[0])
     # A column's width depends on the default font, for which openpyxl has no public setting.
-    document._fonts = IndexedList([_font(Style())])  # type: ignore[attr-defined]
-    document._named_styles["Normal"].font = _font(Style())  # type: ignore[attr-defined]
+    normal = _font(Style())
+    normal.color = None
+    document._fonts = IndexedList([normal])  # type: ignore[attr-defined]
+    document._named_styles["Normal"].font = normal  # type: ignore[attr-defined]
     document.properties.creator = "sheetcnn"
     document.properties.created = document.properties.modified = datetime(2000, 1, 1)
     for sheet in workbook.sheets:
@@ -71,12 +82,17 @@ def _frame(workbook: Workbook) -> tuple[dict[str, str], dict[Style, int]]:
 
 
 def _font(style: Style, conditional: bool = False) -> Font:
-    colour = f"FF{style.colour}" if style.colour else None
-    font = Font(b=style.bold or None, color=colour)
+    font = Font(b=style.bold or None, color=f"FF{style.colour or TEXT_COLOUR}")
     if not conditional:
         font.name, font.sz, font.family = FONT, style.size, 2
     font.__dict__["__elements__"] = _FONT_ORDER
     return font
+
+
+def _fill(style: Style) -> PatternFill:
+    """A cell takes a solid fill from the first colour, and a conditional rule from the second."""
+    colour = f"FF{style.fill or PAPER_COLOUR}"
+    return PatternFill("solid", fgColor=colour, bgColor=colour)
 
 
 def _style_id(worksheet: Worksheet, style: Style) -> int:
@@ -88,8 +104,7 @@ def _style_id(worksheet: Worksheet, style: Style) -> int:
         wrap_text=style.wrap or None,
         shrink_to_fit=style.shrink or None,
     )
-    if style.fill:
-        cell.fill = PatternFill("solid", fgColor=f"FF{style.fill}")
+    cell.fill = _fill(style)
     if style.border:
         side = Side("thin", color=f"FF{style.border}")
         cell.border = Border(side, side, side, side)
@@ -116,6 +131,8 @@ def _set_up(worksheet: Worksheet, sheet: Sheet) -> None:
         columns = worksheet.column_dimensions[column_name(first)]
         columns.min, columns.max = first + 1, first + count
         columns.width = round(width * _DIGITS_PER_MM, 3)
+        if not sheet.gridlines:  # which a fill would hide
+            columns.font, columns.fill = _font(Style()), _fill(Style())
 
     merged = []
     for block in sheet.blocks:
@@ -136,7 +153,7 @@ def _set_up(worksheet: Worksheet, sheet: Sheet) -> None:
             case = FormulaRule(  # type: ignore[no-untyped-call]
                 formula=[spell(condition, XLSX, sheet.name)],
                 font=_font(style, conditional=True),
-                fill=PatternFill("solid", bgColor=f"FF{style.fill}") if style.fill else None,
+                fill=_fill(style),
                 stopIfTrue=True,
             )
             worksheet.conditional_formatting.add(area, case)

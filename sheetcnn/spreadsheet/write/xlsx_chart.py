@@ -16,12 +16,14 @@ from openpyxl.chart.data_source import (
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText
 from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.text import CharacterProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from sheetcnn.spreadsheet.dialects import XLSX, address, spell
-from sheetcnn.spreadsheet.workbook import Block, Chart, Series
+from sheetcnn.spreadsheet.dialects import XLSX, spell
+from sheetcnn.spreadsheet.workbook import PAPER_COLOUR, TEXT_COLOUR, Block, Chart, Series
 from sheetcnn.spreadsheet.write.chart_axes import x_range
 
 _DASHES: dict[str, Any] = {"solid": "solid", "dashed": "dash", "dotted": "sysDot"}
@@ -80,10 +82,13 @@ def add_chart(worksheet: Worksheet, chart: Chart) -> None:
     for titled in (drawn, drawn.x_axis, drawn.y_axis):
         titled.title.overlay = False
         (paragraph,), is_main = titled.title.tx.rich.p, titled is drawn
-        font = CharacterProperties(sz=1200 if is_main else 1000, b=is_main)
+        font = CharacterProperties(sz=1200 if is_main else 1000, b=is_main, solidFill=TEXT_COLOUR)
         paragraph.pPr.defRPr = paragraph.r[0].rPr = font
+    labels = ParagraphProperties(defRPr=CharacterProperties(solidFill=TEXT_COLOUR))
+    for labelled in (drawn.x_axis, drawn.y_axis, drawn.legend):
+        labelled.txPr = RichText(p=[Paragraph(labels, r=[])])
     drawn.roundedCorners = False
-    drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF")
+    drawn.graphical_properties = GraphicalProperties(solidFill=PAPER_COLOUR)
     for axis in (drawn.x_axis, drawn.y_axis):
         axis.delete = False  # left out, it means "hidden" to Excel
         axis.crosses = "min"
@@ -99,5 +104,6 @@ def add_chart(worksheet: Worksheet, chart: Chart) -> None:
     drawn.legend.position, drawn.legend.overlay = "b", False
     if len(chart.series) == 1:
         drawn.legend = None
-    drawn.width, drawn.height = (mm / 10 for mm in chart.size)
-    worksheet.add_chart(drawn, address(*chart.corner))
+    start, end = (AnchorMarker(row=row, col=column) for row, column in (chart.corner, chart.end))
+    drawn.anchor = TwoCellAnchor("twoCell", start, end)
+    worksheet.add_chart(drawn)
