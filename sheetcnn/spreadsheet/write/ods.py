@@ -18,6 +18,7 @@ from sheetcnn.spreadsheet.workbook import (
     ColourScale,
     Highlight,
     Sheet,
+    Style,
     Workbook,
 )
 from sheetcnn.spreadsheet.write.archive import write_zip
@@ -152,7 +153,7 @@ def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
             "table:table-column",
             table_style_name=styles.column(width),
             table_number_columns_repeated=count,
-            table_default_cell_style_name="Default" if sheet.gridlines else "Paper",
+            table_default_cell_style_name="Default" if sheet.gridlines else styles.cell(Style()),
         )
         for _, count, width in sheet.column_runs()
     ]
