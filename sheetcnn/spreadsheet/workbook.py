@@ -108,6 +108,14 @@ class Chart:
         """The first row below it, and the first column to its right."""
         return self.corner[0] + self.span[0], self.corner[1] + self.span[1]
 
+    @property
+    def x_range(self) -> tuple[float | None, float | None]:
+        """The axis ends where the first series does, unless an edit could move that."""
+        x = self.series[0].x
+        if x.formula or x.allowed or x.values is None or np.ptp(x.values) == 0:
+            return None, None
+        return float(x.values.min()), float(x.values.max())
+
 
 @dataclass(eq=False)
 class Sheet:

@@ -1,9 +1,11 @@
 """Saving a workbook in the format that each file name asks for."""
 
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
@@ -36,6 +38,16 @@ def _check_formula_text(workbook: Workbook) -> None:
         )
 
 
+def _write_zip(stream: BinaryIO, files: Mapping[str, Iterable[str]]) -> None:
+    """Members opened by name carry no date, so the same workbook gives the same bytes."""
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, texts in files.items():
+            # ODF wants its first member uncompressed, as a bare ZipInfo is.
+            with archive.open(zipfile.ZipInfo(name) if name == "mimetype" else name, "w") as member:
+                for text in texts:
+                    member.write(text.encode())
+
+
 def save(workbook: Workbook, paths: Sequence[Path], force: bool = False) -> None:
     """No file appears until all of them are written."""
     check_targets(paths, force)
@@ -49,7 +61,7 @@ def save(workbook: Workbook, paths: Sequence[Path], force: bool = False) -> None
     cells = sum(block.cells.rows.size for block in workbook.blocks())
     if cells * 2 * MAX_FORMULA_LENGTH > MAX_FORMULA_TEXT:  # else they cannot reach it
         _check_formula_text(workbook)
-    with ExitStack() as files:
+    with ExitStack() as streams:
         for path in paths:
             writer = import_module(f"{__name__}{path.suffix.lower()}")  # only when needed
-            writer.write(workbook, files.enter_context(writing(path, force)))
+            _write_zip(streams.enter_context(writing(path, force)), writer.files(workbook))

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from odf.element import Element
-from odf.namespaces import nsdict
 
 _OASIS = "urn:oasis:names:tc:opendocument:xmlns:{}:1.0".format
 NAMESPACES = {
@@ -20,7 +19,6 @@ NAMESPACES = {
     "xlink": "http://www.w3.org/1999/xlink",
     "calcext": "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0",
 }
-nsdict[NAMESPACES["calcext"]] = "calcext"  # odfpy would number the prefix
 _DECLARATIONS = "".join(f' xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
 
 
@@ -32,8 +30,7 @@ def element(tag: str, /, *children: Any, **attributes: object) -> Any:
         if value is not None:
             prefix, name = key.replace("_", "-").split("-", 1)
             text = str(value).lower() if isinstance(value, bool) else str(value)
-            made.get_nsprefix(NAMESPACES[prefix])
-            made.attributes[NAMESPACES[prefix], name] = text
+            made.setAttrNS(NAMESPACES[prefix], name, text)
     for child in children:
         if isinstance(child, str):
             made.addText(child, check_grammar=False)

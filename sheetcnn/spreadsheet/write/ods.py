@@ -1,17 +1,17 @@
 """Writing .ods: odfpy makes the document, and the rows are streamed into it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from io import StringIO
-from itertools import pairwise
-from typing import Any, BinaryIO
+from itertools import chain, pairwise
+from typing import Any
 
 from odf.opendocument import OpenDocumentSpreadsheet
 
 from sheetcnn.limits import LAST_ROW
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, ODS, spell
-from sheetcnn.spreadsheet.formula import Formula, Range, overlap
+from sheetcnn.spreadsheet.formula import Formula, Range, as_formula, overlap
 from sheetcnn.spreadsheet.workbook import (
     Allowed,
     Block,
@@ -21,74 +21,63 @@ from sheetcnn.spreadsheet.workbook import (
     Style,
     Workbook,
 )
-from sheetcnn.spreadsheet.write.archive import write_zip
-from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
 from sheetcnn.spreadsheet.write.odf_elements import declared, element
-from sheetcnn.spreadsheet.write.ods_chart import CHART_TYPE, chart_frame, chart_parts, frame_style
+from sheetcnn.spreadsheet.write.ods_chart import CHART_TYPE, box_style, chart_box, chart_files
 from sheetcnn.spreadsheet.write.ods_styles import Styles
-from sheetcnn.spreadsheet.write.rows import sheet_rows
+from sheetcnn.spreadsheet.write.rows import (
+    BlockXml,
+    Template,
+    covered_blocks,
+    escape,
+    formula_template,
+    sheet_rows,
+    value_template,
+)
 
 _MEDIA_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
-_SPARE_ROWS = 200
+_SPARE_ROWS = 200  # enough to fill a screen
 _STAND_IN_ROWS = re.compile(r"(?:<table:table-row .*?</table:table-row>)+")
+_NUMBER = ' office:value-type="float" office:value="{}"/>'
 
 
-@dataclass(frozen=True, eq=False)
-class _Frame:
-    content: list[str]  # before, between and after the sheets' rows
-    parts: dict[str, str]  # the other files
-    styles: Styles
-    validations: dict[Allowed, str]
-
-
-def write(workbook: Workbook, target: BinaryIO) -> None:
-    frame = _frame(workbook)
-
-    def content() -> Iterator[str | bytes]:
-        yield frame.content[0]
-        for sheet, after in zip(workbook.sheets, frame.content[1:], strict=True):
-            yield from _rows(sheet, frame.styles, frame.validations)
-            yield after
-
-    others = [(name, [xml]) for name, xml in frame.parts.items()]
-    write_zip(target, [("mimetype", [_MEDIA_TYPE]), ("content.xml", content()), *others])
-
-
-def _frame(workbook: Workbook) -> _Frame:
+def files(workbook: Workbook) -> dict[str, Iterable[str]]:
+    """The text of each file in the zip, in pieces."""
     document = OpenDocumentSpreadsheet()
-    styles = Styles(document)
-    rules = dict.fromkeys(block.allowed for block in workbook.blocks() if block.allowed)
-    validations = {allowed: f"val{n}" for n, allowed in enumerate(rules, 1)}
-    charts = [chart for sheet in workbook.sheets for chart in sheet.charts]
-    folders = {chart: f"Object {n}" for n, chart in enumerate(charts, 1)}
-    if charts:
-        document.automaticstyles.addElement(frame_style())
-
-    body = document.spreadsheet
+    styles, body = Styles(document), document.spreadsheet
+    allowed = dict.fromkeys(block.allowed for block in workbook.blocks() if block.allowed)
+    validations = {each: f"val{n}" for n, each in enumerate(allowed, 1)}
     if validations:
         body.addElement(
             element("table:content-validations", *map(_validation, validations.items()))
         )
+    document.automaticstyles.addElement(box_style())
+    charts: dict[str, dict[str, str]] = {}  # each one's folder and files
     for sheet in workbook.sheets:
-        frames = [chart_frame(chart, sheet, folders[chart]) for chart in sheet.charts]
-        body.addElement(_table(sheet, styles, frames))
+        boxes = []
+        for chart in sheet.charts:
+            folder = f"Object {len(charts) + 1}"
+            charts[folder] = chart_files(chart, sheet)
+            boxes.append(chart_box(chart, sheet, folder))
+        body.addElement(_table(sheet, styles, boxes))
     body.addElement(element("table:named-expressions", *map(_name, workbook.names.items())))
     document.settings.addElement(_view(workbook))
+    rules = [_conditional_formats(sheet, styles) for sheet in workbook.sheets]
 
-    content = _STAND_IN_ROWS.split(declared(document.contentxml()))
-    parts = {
-        "styles.xml": declared(document.stylesxml()),
-        "settings.xml": declared(document.settingsxml()),
-        "meta.xml": declared(document.metaxml()),
+    start, *ends = _STAND_IN_ROWS.split(declared(document.contentxml()))
+    content: list[Iterable[str]] = [[start]]
+    for sheet, its_rules, end in zip(workbook.sheets, rules, ends, strict=True):
+        content += _rows(sheet, styles, validations), [its_rules, end]
+    made: dict[str, Iterable[str]] = {
+        "content.xml": chain(*content),
+        "styles.xml": [declared(document.stylesxml())],
+        "settings.xml": [declared(document.settingsxml())],
+        "meta.xml": [declared(document.metaxml())],
     }
-    for sheet in workbook.sheets:
-        for chart in sheet.charts:
-            for name, xml in chart_parts(chart, sheet).items():
-                parts[f"{folders[chart]}/{name}"] = xml
-    types = {"/": _MEDIA_TYPE} | dict.fromkeys(["content.xml", *parts], "text/xml")
-    types |= {f"{folder}/": CHART_TYPE for folder in folders.values()}
-    parts["META-INF/manifest.xml"] = _manifest(types)
-    return _Frame(content, parts, styles, validations)
+    for folder, its_files in charts.items():
+        made |= {f"{folder}/{name}": [xml] for name, xml in its_files.items()}
+    types = {"/": _MEDIA_TYPE} | dict.fromkeys(made, "text/xml")
+    types |= {f"{folder}/": CHART_TYPE for folder in charts}
+    return {"mimetype": [_MEDIA_TYPE], **made, "META-INF/manifest.xml": [_manifest(types)]}
 
 
 def _manifest(types: dict[str, str]) -> str:
@@ -147,7 +136,7 @@ def _view(workbook: Workbook) -> Any:
     return element("config:config-item-set", views, config_name="ooo:view-settings")
 
 
-def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
+def _table(sheet: Sheet, styles: Styles, boxes: list[Any]) -> Any:
     columns = [
         element(
             "table:table-column",
@@ -169,100 +158,110 @@ def _table(sheet: Sheet, styles: Styles, frames: list[Any]) -> Any:
         )
         for position, height in enumerate(dict.fromkeys([sheet.side, *sheet.heights.values()]))
     ]
-    by_area: dict[str, list[Any]] = {}  # Calc keeps only one format for an area
-    for rule in sheet.rules:
-        area = spell(rule.area.fixed(False, False), ODF_ADDRESS)
-        by_area.setdefault(area, []).extend(_rule(rule, sheet, styles))
-    rules = [
-        element("calcext:conditional-format", *entries, calcext_target_range_address=area)
-        for area, entries in by_area.items()
-    ]
     return element(
         "table:table",
-        element("table:shapes", *frames) if frames else None,
+        element("table:shapes", *boxes) if boxes else None,
         *columns,
         *rows,
-        element("calcext:conditional-formats", *rules) if rules else None,
         table_name=sheet.name,
         table_style_name=styles.table(sheet.is_wide()),
     )
 
 
-def _rule(rule: ColourScale | Highlight, sheet: Sheet, styles: Styles) -> list[Any]:
-    if isinstance(rule, ColourScale):
-        stops = (
-            element(
-                "calcext:color-scale-entry",
-                calcext_type="formula" if isinstance(value, Formula) else "number",
-                calcext_value=spell(value, ODS, sheet.name)
-                if isinstance(value, Formula)
-                else value,
-                calcext_color=f"#{colour.lower()}",
-            )
-            for value, colour in rule.stops
+def _extension(tag: str, *children: str, **attributes: object) -> str:
+    """An element of Calc's own extension to ODF, which odfpy does not know."""
+    pairs = "".join(
+        f' calcext:{name.replace("_", "-")}="{escape(str(value))}"'
+        for name, value in attributes.items()
+    )
+    return f"<calcext:{tag}{pairs}>{''.join(children)}</calcext:{tag}>"
+
+
+def _conditional_formats(sheet: Sheet, styles: Styles) -> str:
+    by_area: dict[str, list[str]] = {}  # Calc keeps only one format for an area
+    for rule in sheet.rules:
+        entries = by_area.setdefault(spell(rule.area.fixed(False, False), ODF_ADDRESS), [])
+        if isinstance(rule, ColourScale):
+            entries.append(_colour_scale(rule, sheet))
+        else:
+            entries += _conditions(rule, sheet, styles)
+    formats = [
+        _extension("conditional-format", *entries, target_range_address=area)
+        for area, entries in by_area.items()
+    ]
+    return _extension("conditional-formats", *formats) if formats else ""
+
+
+def _colour_scale(scale: ColourScale, sheet: Sheet) -> str:
+    stops = (
+        _extension(
+            "color-scale-entry",
+            type="formula" if isinstance(value, Formula) else "number",
+            value=spell(as_formula(value), ODS, sheet.name),
+            color=f"#{colour.lower()}",
         )
-        return [element("calcext:color-scale", *stops)]
+        for value, colour in scale.stops
+    )
+    return _extension("color-scale", *stops)
+
+
+def _conditions(rule: Highlight, sheet: Sheet, styles: Styles) -> Iterator[str]:
     under = (block for block in sheet.blocks if overlap(block.cells.bounds, rule.area.bounds))
     border = next((block.style.border for block in under), None)
-    return [
-        element(
-            "calcext:condition",
-            calcext_apply_style_name=styles.highlight(replace(look, border=border)),
-            calcext_value=f"formula-is({spell(condition, ODS, sheet.name)})",
-            calcext_base_cell_address=spell(rule.area.first.fixed(False, False), ODF_ADDRESS),
+    for condition, look in rule.cases:
+        yield _extension(
+            "condition",
+            apply_style_name=styles.highlight(replace(look, border=border)),
+            value=f"formula-is({spell(condition, ODS, sheet.name)})",
+            base_cell_address=spell(rule.area.first.fixed(False, False), ODF_ADDRESS),
         )
-        for condition, look in rule.cases
-    ]
-
-
-def _paragraphs(text: str) -> str:
-    """ODF folds runs of spaces unless they are spelt out. Calc would drop a <text:tab/>."""
-    lines = (re.sub(r"(?<![^ ]) ", "<text:s/>", line) for line in escape(text).split("\n"))
-    return "".join(f"<text:p>{line}</text:p>" for line in lines)
 
 
 def _text(text: str) -> str:
-    return f' office:value-type="string">{_paragraphs(text)}</table:table-cell>'
+    """ODF folds runs of spaces unless they are spelt out. Calc would drop a <text:tab/>."""
+    lines = (re.sub(r"(?<![^ ]) ", "<text:s/>", line) for line in escape(text).split("\n"))
+    paragraphs = "".join(f"<text:p>{line}</text:p>" for line in lines)
+    return f' office:value-type="string">{paragraphs}</table:table-cell>'
 
 
-_NUMBER = f' office:value-type="float" office:value="{HOLE}"/>'
-_TYPED = Value(_NUMBER, _text)
-_CALCULATED = Value(_NUMBER, lambda text: f' office:string-value="{escape(text)}"{_text(text)}')
+def _calculated_text(text: str) -> str:
+    return f' office:string-value="{escape(text)}"{_text(text)}'
+
+
+def _template(block: Block, styles: Styles, validations: dict[Allowed, str]) -> Template:
+    start = f'<table:table-cell table:style-name="{styles.cell(block.style)}"'
+    if block.allowed:
+        start += f' table:content-validation-name="{validations[block.allowed]}"'
+    if block.merge != (1, 1):
+        down, across = block.merge
+        start += f' table:number-rows-spanned="{down}" table:number-columns-spanned="{across}"'
+    if block.values is None:
+        return [start, "/>"]
+    if block.formula is None:
+        return [start, *value_template(block, _NUMBER, _text)]
+    formula = [' table:formula="of:=', *formula_template(block, ODS), '"']
+    return [start, *formula, *value_template(block, _NUMBER, _calculated_text)]
 
 
 def _blanks(count: int) -> str:
     return f'<table:table-cell table:number-columns-repeated="{count}"/>' if count else ""
 
 
-def _rows(sheet: Sheet, styles: Styles, validations: dict[Allowed, str]) -> Iterator[bytes]:
-    def cell(block: Block, covered: bool) -> Template:
-        if covered:
-            return ["<table:covered-table-cell/>"]
-        parts: Template = [f'<table:table-cell table:style-name="{styles.cell(block.style)}"']
-        if block.allowed:
-            parts.append(f' table:content-validation-name="{validations[block.allowed]}"')
-        if block.merge != (1, 1):
-            down, across = block.merge
-            parts.append(f' table:number-rows-spanned="{down}"')
-            parts.append(f' table:number-columns-spanned="{across}"')
-        if block.values is None:
-            return [*parts, "/>"]
-        if block.formula is None:
-            return [*parts, _TYPED]
-        return [*parts, ' table:formula="of:=', *formula_template(block, ODS), '"', _CALCULATED]
-
-    def row(number: int, columns: list[int], cells: list[str]) -> str:
-        if cells and columns[-1] >= len(cells):
+def _rows(sheet: Sheet, styles: Styles, validations: dict[Allowed, str]) -> Iterator[str]:
+    """Blank cells around those in use are written too, or Calc would not style them."""
+    blocks = [BlockXml(each.cells, _template(each, styles, validations)) for each in sheet.blocks]
+    for covered in covered_blocks(sheet):
+        blocks.append(BlockXml(covered.cells, ["<table:covered-table-cell/>"]))
+    width = sum(count for _, count, _ in sheet.column_runs())
+    for row, columns, cells in sheet_rows(sheet, blocks):
+        used = columns[-1] + 1 if columns else 0
+        if used > len(cells):
             for at, (before, column) in enumerate(pairwise([-1, *columns])):
                 if gap := column - before - 1:
                     cells[at] = _blanks(gap) + cells[at]
-        height = styles.row(sheet.heights.get(number, sheet.side))
-        body = "".join(cells) + _blanks(width - (columns[-1] + 1 if columns else 0))
-        return f'<table:table-row table:style-name="{height}">{body}</table:table-row>'
-
-    # Calc gives a column's style only to the cells that the file mentions.
-    width = sum(count for _, count, _ in sheet.column_runs())
-    yield from sheet_rows(sheet, cell, row)
+        height = styles.row(sheet.heights.get(row, sheet.side))
+        start = f'<table:table-row table:style-name="{height}">'
+        yield f"{start}{''.join(cells)}{_blanks(width - used)}</table:table-row>"
     if spare := min(_SPARE_ROWS, LAST_ROW - sheet.extent()[0]):
         start = f'<table:table-row table:number-rows-repeated="{spare}">'
-        yield f"{start}{_blanks(width)}</table:table-row>".encode()
+        yield f"{start}{_blanks(width)}</table:table-row>"

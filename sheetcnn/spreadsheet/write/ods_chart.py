@@ -1,4 +1,4 @@
-"""A native chart in an .ods sheet: a frame, and a small document of its own."""
+"""A native chart in an .ods sheet: a box on the sheet, and a small document of its own."""
 
 from typing import Any
 
@@ -6,12 +6,11 @@ from odf.opendocument import OpenDocumentChart
 
 from sheetcnn.spreadsheet.dialects import ODF_ADDRESS, spell
 from sheetcnn.spreadsheet.workbook import FONT, TEXT_COLOUR, Block, Chart, Series, Sheet
-from sheetcnn.spreadsheet.write.chart_axes import x_range
 from sheetcnn.spreadsheet.write.odf_elements import declared, element, style
 
 CHART_TYPE = "application/vnd.oasis.opendocument.chart"
 _DASH_LENGTHS = {"dashed": "2mm", "dotted": "0.6mm"}
-_FRAME_STYLE, _EDGE_COLOUR = "chart-frame", "#d9d9d9"
+_BOX_STYLE, _EDGE_COLOUR = "chart-box", "#d9d9d9"
 
 
 def _range(block: Block) -> str:
@@ -23,13 +22,13 @@ def _size(chart: Chart, sheet: Sheet) -> dict[str, str]:
     return {"svg_width": f"{right - left:.1f}mm", "svg_height": f"{bottom - top:.1f}mm"}
 
 
-def frame_style() -> Any:
-    """For the document that holds the frames. Without it Calc outlines them in blue."""
+def box_style() -> Any:
+    """For the document that holds the charts. Without it Calc outlines them in blue."""
     plain = element("style:graphic-properties", draw_stroke="none", draw_fill="none")
-    return style(_FRAME_STYLE, "graphic", plain)
+    return style(_BOX_STYLE, "graphic", plain)
 
 
-def chart_frame(chart: Chart, sheet: Sheet, folder: str) -> Any:
+def chart_box(chart: Chart, sheet: Sheet, folder: str) -> Any:
     x, y = sheet.offset(*chart.corner)
     sources = " ".join(_range(block) for series in chart.series for block in (series.x, series.y))
     link = element(
@@ -42,10 +41,10 @@ def chart_frame(chart: Chart, sheet: Sheet, folder: str) -> Any:
     )
     title = element("svg:title", chart.title)
     place = {"svg_x": f"{x:.1f}mm", "svg_y": f"{y:.1f}mm", **_size(chart, sheet)}
-    return element("draw:frame", link, title, draw_style_name=_FRAME_STYLE, **place)
+    return element("draw:frame", link, title, draw_style_name=_BOX_STYLE, **place)
 
 
-def chart_parts(chart: Chart, sheet: Sheet) -> dict[str, str]:
+def chart_files(chart: Chart, sheet: Sheet) -> dict[str, str]:
     document = OpenDocumentChart()
     for name, length in _DASH_LENGTHS.items():
         document.styles.addElement(
@@ -128,7 +127,7 @@ def chart_parts(chart: Chart, sheet: Sheet) -> dict[str, str]:
             ),
         )
 
-    (first, last), (low, high) = x_range(chart), chart.y_range
+    (first, last), (low, high) = chart.x_range, chart.y_range
     plot = element(
         "chart:plot-area",
         axis(

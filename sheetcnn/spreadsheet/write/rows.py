@@ -1,69 +1,107 @@
-"""Blocks become rows of XML, a band of rows at a time.
+"""Turn blocks into rows of XML, for both formats.
 
-A mould is a band's XML with holes for the values, so the next pupil's numbers can go in it too.
+A format gives each block one template, whose slots every cell fills with its own addresses and
+value. Rows are made a band at a time, so that a large sheet takes little memory.
 """
 
+import re
+import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.spreadsheet.dialects import Slot
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import MAX_FORMULA_LENGTH
+from sheetcnn.spreadsheet.dialects import EXCEL, Dialect, Slot, pieces, spell
 from sheetcnn.spreadsheet.formula import Cells
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style
-from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, digits, mixed_values
 
-CellXml = Callable[[Block, bool], Template]  # of a block, and whether merged cells cover it
-RowXml = Callable[[int, list[int], list[str]], str]  # of its number, filled columns and their XML
+Template = list[str | Slot]
 
-_CELLS_AT_A_TIME = 10_000
-
-
-def covered_style(block: Block) -> Style:
-    """Excel draws a merged cell's border from the cells that it hides."""
-    return Style(border=block.style.border)
+_CELLS_IN_A_BAND = 10_000
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-@cache
-def _steps(merge: tuple[int, int]) -> Array:
-    """Down and across, from a merged cell to each that it hides."""
-    return np.indices(merge).reshape(2, 1, -1)[..., 1:]
+def escape(text: str) -> str:
+    text = _NOT_XML.sub("", text).replace("&", "&amp;").replace("<", "&lt;")
+    return text.replace(">", "&gt;").replace('"', "&quot;")
 
 
-def _covered(sheet: Sheet) -> Iterator[Block]:
-    """The cells that merged ones hide, as one block for each colour of border."""
-    hidden: dict[str | None, tuple[Block, list[Array]]] = {}
+def _escaped(piece: str | Slot) -> str | Slot:
+    if isinstance(piece, str):
+        return escape(piece)
+    if piece.names is not None or piece.values.dtype.kind == "i":
+        return piece
+    return Slot(np.asarray(np.frompyfunc(escape, 1, 1)(piece.values)))
+
+
+def formula_template(block: Block, dialect: Dialect) -> Template:
+    assert block.formula is not None
+    parts = pieces(block.formula, dialect, block.cells.sheet)
+    if sum(len(part) if isinstance(part, str) else 7 for part in parts) > MAX_FORMULA_LENGTH:
+        shape, last = block.cells.shape, block.cells.rows.size - 1
+        if len(spell(block.formula, EXCEL, block.cells.sheet, shape, last)) >= MAX_FORMULA_LENGTH:
+            raise SheetcnnError(
+                f"The formulas on sheet {block.cells.sheet} would pass Excel's limit of "
+                f"{MAX_FORMULA_LENGTH:,} characters. Use fewer or smaller kernels there."
+            )
+    return list(map(_escaped, parts))
+
+
+def _storable(numbers: Array, sheet: str) -> Array:
+    """The numbers as a sheet can hold them, and as integers if they all are."""
+    if numbers.dtype.kind in "iu":
+        return numbers
+    sizes = np.abs(numbers, dtype=float)
+    if not np.isfinite(sizes.max()):
+        raise SheetcnnError(f"The numbers on sheet {sheet} overflow. Use smaller weights.")
+    if sizes.max() < 2**53 and (sizes == np.rint(sizes)).all():
+        return numbers.astype(np.int64)
+    return np.where(sizes < sys.float_info.min, 0, numbers)  # Excel has no subnormals, nor −0
+
+
+def value_template(block: Block, number_xml: str, text_xml: Callable[[str], str]) -> Template:
+    """The XML that depends on a cell's value. `number_xml` may have a `{}` for the digits."""
+    values, sheet = block.values, block.cells.sheet
+    assert values is not None
+    if values.dtype.kind not in "UO":
+        before, gap, after = number_xml.partition("{}")
+        return [before, Slot(_storable(values, sheet)), after] if gap else [number_xml]
+    each = values.ravel().tolist()
+    xml = {text: text_xml(text) for text in set(each) if isinstance(text, str)}
+    if numbers := list(set(each) - xml.keys()):
+        stored = _storable(np.array(numbers), sheet).tolist()
+        xml |= zip(numbers, map(number_xml.format, stored), strict=True)
+    if len(xml) == 1:
+        return list(xml.values())
+    return [Slot(np.array([xml[value] for value in each], object).reshape(values.shape))]
+
+
+def covered_blocks(sheet: Sheet) -> Iterator[Block]:
+    """The cells that merged ones hide. Excel draws a merged cell's border from theirs."""
+    by_border: dict[str | None, list[Array]] = {}
     for block in sheet.blocks:
         if block.merge != (1, 1):
             corners = np.array([block.cells.rows, block.cells.columns]).reshape(2, -1, 1)
-            _, places = hidden.setdefault(block.style.border, (block, []))
-            places.append((corners + _steps(block.merge)).reshape(2, -1))
-    for block, places in hidden.values():
-        yield Block(Cells(sheet.name, *np.hstack(places)), None, covered_style(block))
+            steps = np.indices(block.merge).reshape(2, 1, -1)[..., 1:]
+            by_border.setdefault(block.style.border, []).append((corners + steps).reshape(2, -1))
+    for border, places in by_border.items():
+        yield Block(Cells(sheet.name, *np.hstack(places)), None, Style(border=border))
 
 
-class _Part:
-    """Cells that share a template."""
+class BlockXml:
+    """A block's cells and their template."""
 
-    def __init__(self, block: Block, template: Template) -> None:
-        self.cells, self.values = block.cells, block.values
-        self.is_numbers = block.values is not None and block.values.dtype.kind not in "UO"
-        self.slots = [piece for piece in template if isinstance(piece, Slot)]
-        self.holes = [
-            piece
-            for piece in template
-            if isinstance(piece, Value) and (HOLE in piece.number or not self.is_numbers)
-        ]
-        self.template = "".join(map(self._format, template))
-
-    def _format(self, piece: str | Slot | Value) -> str:
-        if isinstance(piece, Value):
-            return piece.number if self.is_numbers else HOLE
-        return piece.replace("%", "%%") if isinstance(piece, str) else "%s"
+    def __init__(self, cells: Cells, template: Template) -> None:
+        self.cells = cells
+        self._slots = [piece for piece in template if isinstance(piece, Slot)]
+        self._format = "".join(
+            piece.replace("%", "%%") if isinstance(piece, str) else "%s" for piece in template
+        )
 
     @cached_property
     def _by_row(self) -> tuple[Array, Array]:
@@ -72,79 +110,39 @@ class _Part:
         order = np.argsort(rows, kind="stable")
         return order, rows[order]
 
-    def band(self, top: int, end: int, width: int) -> tuple[Any, Array, list[str]]:
-        """Of the cells in these rows: their index, their places in reading order, and their XML."""
+    def band(self, top: int, end: int, width: int) -> tuple[Array, list[str]]:
+        """For the cells in these rows, their places in the sheet's reading order and their XML."""
         cells, shape = self.cells, self.cells.shape or (1,)
         index: Any = ...
         if cells.bounds[0] < top or cells.bounds[2] >= end:
             order, rows = self._by_row
             index = np.unravel_index(order[slice(*rows.searchsorted((top, end)))], shape)
         rows, columns = (each.reshape(shape)[index].ravel() for each in (cells.rows, cells.columns))
-        fields = zip(*(slot.take(shape, index) for slot in self.slots), strict=True)
-        texts = (
-            list(map(self.template.__mod__, fields))
-            if self.slots
-            else [self.template % ()] * len(rows)
-        )
-        return index, rows * np.int64(width) + columns, texts
+        places = rows * np.int64(width) + columns
+        if not self._slots:
+            return places, [self._format % ()] * len(places)
+        fields = zip(*(slot.take(shape, index) for slot in self._slots), strict=True)
+        return places, list(map(self._format.__mod__, fields))
 
 
-@dataclass(frozen=True, eq=False)
-class _Mould:
-    pieces: list[bytes]  # every second one is a hole
-    sources: list[tuple[int, Any]]  # the parts whose values go in, numbers first, and which values
-    order: Array  # from the order of the sources to that of the holes
-
-    def filled(self, parts: list[_Part], sheet: str) -> bytes:
-        numbers, others = [], []
-        for position, index in self.sources:
-            part = parts[position]
-            assert part.values is not None
-            if part.is_numbers:
-                numbers.append(part.values[index].ravel())
-            else:
-                for hole in part.holes:
-                    others += mixed_values(hole, part.values[index], sheet)
-        spelt = digits(np.concatenate(numbers), sheet) if numbers else []
-        self.pieces[1::2] = np.array(spelt + others, dtype=object)[self.order].tolist()
-        return b"".join(self.pieces)
-
-
-def _moulds(sheet: Sheet, parts: list[_Part], row: RowXml) -> Iterator[_Mould]:
+def sheet_rows(sheet: Sheet, blocks: list[BlockXml]) -> Iterator[tuple[int, list[int], list[str]]]:
+    """For every row down to the last in use: its number, its filled columns and their XML."""
     height, width = sheet.extent()
-    step = max(1, _CELLS_AT_A_TIME // width)
+    step = max(1, _CELLS_IN_A_BAND // width)
     for top in range(0, height, step):
         end = min(top + step, height)
-        found, holes, sources = [np.empty(0, np.int64)], [np.empty(0, np.int64)], []
-        texts: list[str] = []
-        for position, part in enumerate(parts):
-            if part.cells.bounds[0] < end and part.cells.bounds[2] >= top:
-                index, places, xml = part.band(top, end, width)
+        found, xml = [np.empty(0, np.int64)], []
+        for block in blocks:
+            if block.cells.bounds[0] < end and block.cells.bounds[2] >= top:
+                places, texts = block.band(top, end, width)
                 found.append(places)
-                texts += xml
-                if part.holes and xml:
-                    sources.append((position, index))
-                    holes += [places] * len(part.holes)
+                xml += texts
         places = np.concatenate(found)
         order = np.argsort(places, kind="stable")
         places = places[order]
         if (twice := places[1:][places[1:] == places[:-1]]).size:
             raise ValueError(f"Two blocks on {sheet.name} cover {divmod(int(twice[0]), width)}")
-        ordered, columns = np.array(texts, dtype=object)[order].tolist(), (places % width).tolist()
+        xml, columns = np.array(xml, dtype=object)[order].tolist(), (places % width).tolist()
         edges = places.searchsorted(np.arange(top, end + 1) * width).tolist()
-        rows = "".join(
-            row(number, columns[start:stop], ordered[start:stop])
-            for number, (start, stop) in enumerate(pairwise(edges), top)
-        )
-        between = rows.encode().split(HOLE.encode())
-        pieces = [b""] * (2 * len(between) - 1)
-        pieces[::2] = between
-        yield _Mould(pieces, sources, np.argsort(np.concatenate(holes), kind="stable"))
-
-
-def sheet_rows(sheet: Sheet, cell: CellXml, row: RowXml) -> Iterator[bytes]:
-    """Every row down to the last in use."""
-    parts = [_Part(block, cell(block, False)) for block in sheet.blocks]
-    parts += [_Part(block, cell(block, True)) for block in _covered(sheet)]
-    parts.sort(key=lambda part: not part.is_numbers)
-    return (mould.filled(parts, sheet.name) for mould in _moulds(sheet, parts, row))
+        for row, (start, stop) in enumerate(pairwise(edges), top):
+            yield row, columns[start:stop], xml[start:stop]

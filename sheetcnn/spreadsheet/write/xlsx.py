@@ -5,13 +5,13 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from io import BytesIO
-from typing import Any, BinaryIO
+from itertools import chain
+from typing import Any
 
 import openpyxl
 from openpyxl.cell import Cell
 from openpyxl.formatting.rule import ColorScaleRule, FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -21,7 +21,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.spreadsheet.dialects import XLSX, area_name, column_name, place_slot, spell
-from sheetcnn.spreadsheet.formula import Formula
+from sheetcnn.spreadsheet.formula import Formula, as_formula
 from sheetcnn.spreadsheet.workbook import (
     FONT,
     PAPER_COLOUR,
@@ -32,60 +32,69 @@ from sheetcnn.spreadsheet.workbook import (
     Style,
     Workbook,
 )
-from sheetcnn.spreadsheet.write.archive import write_zip
-from sheetcnn.spreadsheet.write.cell_xml import HOLE, Template, Value, escape, formula_template
-from sheetcnn.spreadsheet.write.rows import covered_style, sheet_rows
+from sheetcnn.spreadsheet.write.rows import (
+    BlockXml,
+    Template,
+    covered_blocks,
+    escape,
+    formula_template,
+    sheet_rows,
+    value_template,
+)
 from sheetcnn.spreadsheet.write.xlsx_chart import add_chart, with_points
 
 # Widths count digits of the default font. Arial 10's are 7 pixels to Excel and 7.4 to Calc.
 _DIGITS_PER_MM = 96 / 25.4 / 7.3
 _LONGEST_NAME = 31
 _EMPTY_ROWS = re.compile(r"<sheetData\s*/>|<sheetData></sheetData>")
-_FONT_ORDER = ("b", "sz", "color", "name", "family")  # as the Open XML SDK's validator wants
+_FONT_ORDER = ("<b", "<sz", "<color", "<name", "<family")  # as the Open XML SDK's validator wants
 
 
-def write(workbook: Workbook, target: BinaryIO) -> None:
-    parts, styles = _frame(workbook)
-    members: dict[str, Iterable[str | bytes]] = {name: [xml] for name, xml in parts.items()}
-    for n, sheet in enumerate(workbook.sheets, 1):
-        name = f"xl/worksheets/sheet{n}.xml"
-        members[name] = _with_rows(parts[name], sheet, styles)
-    for n, chart in enumerate((chart for sheet in workbook.sheets for chart in sheet.charts), 1):
-        name = f"xl/charts/chart{n}.xml"
-        members[name] = [with_points(parts[name], chart)]
-    write_zip(target, members.items())
-
-
-def _frame(workbook: Workbook) -> tuple[dict[str, str], dict[Style, int]]:
-    """The document's files, and each style's number in it."""
+def files(workbook: Workbook) -> dict[str, Iterable[str]]:
+    """The text of each file in the zip, in pieces."""
     document = openpyxl.Workbook()
     document.remove(document.worksheets[0])
-    # A column's width depends on the default font, for which openpyxl has no public setting.
-    normal = _font(Style())
-    normal.color = None
-    document._fonts = IndexedList([normal])  # type: ignore[attr-defined]
-    document._named_styles["Normal"].font = normal  # type: ignore[attr-defined]
     document.properties.creator = "sheetcnn"
     document.properties.created = document.properties.modified = datetime(2000, 1, 1)
     for sheet in workbook.sheets:
         _set_up(document.create_sheet(sheet.name), sheet)
-    looks = [block.style for block in workbook.blocks()]
-    looks += [covered_style(block) for block in workbook.blocks() if block.merge != (1, 1)]
-    styles = {style: _style_id(document.worksheets[0], style) for style in dict.fromkeys(looks)}
+    blocks = {sheet: [*sheet.blocks, *covered_blocks(sheet)] for sheet in workbook.sheets}
+    looks = dict.fromkeys(block.style for block in chain(*blocks.values()))
+    styles = {look: _style_id(document.worksheets[0], look) for look in looks}
     for name, area in workbook.names.items():
         document.defined_names[name] = DefinedName(name, attr_text=spell(area, XLSX))
 
     empty = BytesIO()
-    ExcelWriter(document, zipfile.ZipFile(empty, "w")).save()
+    ExcelWriter(document, zipfile.ZipFile(empty, "w")).save()  # `document.save` would date it
     with zipfile.ZipFile(empty) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}, styles
+        xml = {name: archive.read(name).decode() for name in archive.namelist()}
+    made: dict[str, Iterable[str]] = {name: [text] for name, text in xml.items()}
+    made["xl/styles.xml"] = [_with_our_fonts(xml["xl/styles.xml"])]
+    for n, sheet in enumerate(workbook.sheets, 1):
+        name = f"xl/worksheets/sheet{n}.xml"
+        made[name] = _with_rows(xml[name], sheet, blocks[sheet], styles)
+    for n, chart in enumerate((chart for sheet in workbook.sheets for chart in sheet.charts), 1):
+        name = f"xl/charts/chart{n}.xml"
+        made[name] = [with_points(xml[name], chart)]
+    return made
+
+
+def _with_our_fonts(xml: str) -> str:
+    """openpyxl has no setting for the first font, which is the default, or for a font's order."""
+
+    def in_order(font: re.Match[str]) -> str:
+        settings = {tag.split()[0]: tag for tag in re.findall("<[^>]+>", font[0])}
+        return "".join(settings.get(name, "") for name in _FONT_ORDER)
+
+    inside_font = re.compile("(?<=<font>).*?(?=</font>)")
+    default = f'<sz val="{Style().size}"/><name val="{FONT}"/><family val="2"/>'
+    return inside_font.sub(default, inside_font.sub(in_order, xml), count=1)
 
 
 def _font(style: Style, conditional: bool = False) -> Font:
     font = Font(b=style.bold or None, color=f"FF{style.colour or TEXT_COLOUR}")
     if not conditional:
         font.name, font.sz, font.family = FONT, style.size, 2
-    font.__dict__["__elements__"] = _FONT_ORDER
     return font
 
 
@@ -179,11 +188,8 @@ def _colour_scale(scale: ColourScale, sheet: str) -> Any:
     settings: dict[str, Any] = {}
     places = ("start", "mid", "end") if len(scale.stops) == 3 else ("start", "end")
     for place, (value, colour) in zip(places, scale.stops, strict=True):
-        live = isinstance(value, Formula)
-        settings[f"{place}_type"] = "formula" if live else "num"
-        settings[f"{place}_value"] = (
-            spell(value, XLSX, sheet) if isinstance(value, Formula) else value
-        )
+        settings[f"{place}_type"] = "formula" if isinstance(value, Formula) else "num"
+        settings[f"{place}_value"] = spell(as_formula(value), XLSX, sheet)
         settings[f"{place}_color"] = f"FF{colour}"
     return ColorScaleRule(**settings)  # type: ignore[no-untyped-call]
 
@@ -193,32 +199,31 @@ def _text(text: str) -> str:
     return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text))
 
 
-_STORED = f"<v>{HOLE}</v>"
-_TYPED = (
-    Value("", lambda _: ' t="inlineStr"'),
-    Value(_STORED, lambda text: f'<is><t xml:space="preserve">{_text(text)}</t></is>'),
-)
-_CALCULATED = Value("", lambda _: ' t="str"'), Value(_STORED, lambda text: f"<v>{_text(text)}</v>")
+def _template(block: Block, style: int) -> Template:
+    column, row = place_slot(block.cells.columns, True), place_slot(block.cells.rows, False)
+    start: Template = ['<c r="', column, row, f'" s="{style}"']
+    if block.values is None:
+        return [*start, "/>"]
+    if block.formula is None:
+        kind, text_xml, formula = "inlineStr", '<is><t xml:space="preserve">{}</t></is>', []
+    else:
+        kind, text_xml = "str", "<v>{}</v>"
+        formula = ["<f>", *formula_template(block, XLSX), "</f>"]
+    start += value_template(block, ">", lambda _: f' t="{kind}">')
+    value = value_template(block, "<v>{}</v>", lambda text: text_xml.format(_text(text)))
+    return [*start, *formula, *value, "</c>"]
 
 
-def _with_rows(xml: str, sheet: Sheet, styles: dict[Style, int]) -> Iterator[str | bytes]:
-    def cell(block: Block, covered: bool) -> Template:
-        column, row = place_slot(block.cells.columns, True), place_slot(block.cells.rows, False)
-        start: Template = ['<c r="', column, row, f'" s="{styles[block.style]}"']
-        if block.values is None:
-            return [*start, "/>"]
-        kind, value = _TYPED if block.formula is None else _CALCULATED
-        formula = [] if block.formula is None else ["<f>", *formula_template(block, XLSX), "</f>"]
-        return [*start, kind, ">", *formula, value, "</c>"]
-
-    def row(number: int, columns: list[int], cells: list[str]) -> str:
-        # In whole screen pixels, to which Calc would otherwise round down.
-        height = round(sheet.heights.get(number, sheet.side) * 96 / 25.4) * 0.75
-        return f'<row r="{number + 1}" ht="{height:.2f}" customHeight="1">{"".join(cells)}</row>'
-
+def _with_rows(
+    xml: str, sheet: Sheet, blocks: list[Block], styles: dict[Style, int]
+) -> Iterator[str]:
     before, after = _EMPTY_ROWS.split(xml)
     rows, columns = sheet.extent()
     yield before.replace('ref="A1:A1"', f'ref="{area_name(0, 0, rows - 1, columns - 1)}"', 1)
     yield "<sheetData>"
-    yield from sheet_rows(sheet, cell, row)
+    templates = [BlockXml(block.cells, _template(block, styles[block.style])) for block in blocks]
+    for row, _, cells in sheet_rows(sheet, templates):
+        # In whole screen pixels, to which Calc would otherwise round down.
+        height = round(sheet.heights.get(row, sheet.side) * 96 / 25.4) * 0.75
+        yield f'<row r="{row + 1}" ht="{height:.2f}" customHeight="1">{"".join(cells)}</row>'
     yield f"</sheetData>{after}"

@@ -24,7 +24,6 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from sheetcnn.spreadsheet.dialects import XLSX, spell
 from sheetcnn.spreadsheet.workbook import PAPER_COLOUR, TEXT_COLOUR, Block, Chart, Series
-from sheetcnn.spreadsheet.write.chart_axes import x_range
 
 _DASHES: dict[str, Any] = {"solid": "solid", "dashed": "dash", "dotted": "sysDot"}
 _STORED_END = "</numCache>"
@@ -96,7 +95,7 @@ def add_chart(worksheet: Worksheet, chart: Chart) -> None:
         axis.spPr = _outline("808080")
         axis.majorGridlines.spPr = _outline("E4E4E4")
     drawn.x_axis.axPos = "b"
-    drawn.x_axis.scaling.min, drawn.x_axis.scaling.max = x_range(chart)
+    drawn.x_axis.scaling.min, drawn.x_axis.scaling.max = chart.x_range
     if chart.logarithmic:
         drawn.y_axis.scaling.logBase = 10
     drawn.y_axis.scaling.min, drawn.y_axis.scaling.max = chart.y_range
