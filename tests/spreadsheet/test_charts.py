@@ -1,6 +1,9 @@
 """Charts are valid, and Calc really draws them, in both formats."""
 
+import zipfile
+
 import numpy as np
+from lxml import etree
 
 from sheetcnn.sheets.layout import text
 from sheetcnn.spreadsheet.workbook import Chart, Series, Style, Workbook
@@ -31,6 +34,22 @@ def test_titles_legend_and_axes_are_drawn(tmp_path):
         assert "110100100010000" in drawn  # logarithmic, and without the cells' decimals
         assert "05101520" in drawn
         assert "25" not in drawn
+
+
+def test_every_text_of_a_chart_states_its_colour_for_dark_mode(tmp_path):
+    book = Workbook()
+    sheet = book.add_sheet("One")
+    x = sheet.add(sheet.at(1, 0, (2,)), [7, 8], Style())
+    series = Series(text(sheet, 0, 0, "Name", Style()), x, x, "1F6FD0")
+    sheet.charts.append(Chart("Title", "Along", "Up", (series, series), (4, 0)))
+    save(book, [tmp_path / "a.ods", tmp_path / "a.xlsx"])
+
+    ods = etree.fromstring(zipfile.ZipFile(tmp_path / "a.ods").read("Object 1/content.xml"))
+    fonts = ods.iterfind(".//{*}text-properties")
+    assert {font.get(f"{{{ods.nsmap['fo']}}}color") for font in fonts} == {"#000000"}
+    xlsx = etree.fromstring(zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/charts/chart1.xml"))
+    colours = xlsx.iterfind(".//{*}defRPr/{*}solidFill/{*}srgbClr")
+    assert [colour.get("val") for colour in colours] == ["000000"] * 6  # titles, axes and legend
 
 
 def test_an_axis_can_start_at_zero_and_end_with_the_numbers(tmp_path):

@@ -1,6 +1,7 @@
 """Formulas as they are spelt, and cells as they are stored."""
 
 import numpy as np
+import openpyxl
 import pytest
 
 from sheetcnn import SheetcnnError
@@ -114,6 +115,12 @@ def test_what_no_spreadsheet_can_hold_is_refused(ending, tmp_path):
         with pytest.raises(SheetcnnError, match=cause):
             save(book, [tmp_path / f"a.{ending}"])
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_default_font_is_the_one_that_column_widths_assume(tmp_path):
+    save(Workbook([Sheet("Empty")]), [tmp_path / "a.xlsx"])
+    font = openpyxl.load_workbook(tmp_path / "a.xlsx")["Empty"]["C3"].font
+    assert (font.name, font.size) == ("Arial", 10)
 
 
 def test_excel_counts_an_emoji_in_a_sheets_name_twice(tmp_path):
