@@ -1,6 +1,7 @@
 """Data and a layout from templates/paper become a PDF."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -21,6 +22,10 @@ _RUNS_REMEMBERED = 11  # Typst frees a cached page only when so many runs have n
 _ALWAYS_THERE = frozenset(map(chr, [10, *range(0x20, 0x7F), *range(0xA0, 0x180)])) | set(
     "−–—‘’“”…→σ≤≥½√"
 )
+# Scripts whose letters join or change places: Arabic to Myanmar, Khmer, Mongolian and their kin.
+_SHAPED = re.compile("[\u0600-\u109f\u1700-\u18af\u1900-\u1c4f\ua800-\uaaff\uabc0-\uabff]+")
+# Fonts that have such letters only one by one. Typst's own maths font has Devanagari's.
+_UNSHAPED_FONT = re.compile("Math|Unifont|LastResort")
 
 
 @cache
@@ -45,16 +50,35 @@ def captions(texts: list[str]) -> list[bytes]:
 
 
 def unprintable(texts: Iterable[str]) -> set[str]:
-    """Those with a letter that no font has. It would print as a box, silently except in PDF/A."""
+    """Those with a letter that no font has, or that no font can join to its neighbours."""
     unusual = sorted({text for text in texts if not set(text) <= _ALWAYS_THERE})
-    if not unusual:
+    if not unusual or (_have_letters(unusual) and _are_shaped(unusual)):
         return set()
+    half = len(unusual) // 2
+    return unprintable(unusual[:half]) | unprintable(unusual[half:]) if half else set(unusual)
+
+
+def _have_letters(texts: list[str]) -> bool:
+    """A missing letter prints as a box, silently except in PDF/A."""
     try:
-        _compile("letters", json.dumps(unusual, ensure_ascii=False), pdf_standards=["a-2b"])
+        _compile("letters", json.dumps(texts, ensure_ascii=False), pdf_standards=["a-2b"])
     except typst.TypstError:
-        half = len(unusual) // 2
-        return unprintable(unusual[:half]) | unprintable(unusual[half:]) if half else set(unusual)
-    return set()
+        return False
+    return True
+
+
+def _are_shaped(texts: list[str]) -> bool:
+    """Whether Typst sets the words that need shaping in fonts that can do it."""
+    words = _SHAPED.findall(" ".join(texts))
+    if not words:
+        return True
+    from pypdf import PdfReader
+
+    pages: Any = PdfReader(
+        BytesIO(_compile("letters", json.dumps(words, ensure_ascii=False)))
+    ).pages
+    fonts = (font.get_object() for page in pages for font in page["/Resources"]["/Font"].values())
+    return not any(_UNSHAPED_FONT.search(font.get("/BaseFont", "")) for font in fonts)
 
 
 def _as_json(data: object, answers: bool) -> str:

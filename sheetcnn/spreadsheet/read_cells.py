@@ -53,6 +53,8 @@ class Cell(NamedTuple):
             return str(self.value).upper()
         if not isinstance(self.value, float):
             return str(self.value)
+        if self.date and 0 < self.value < 1:
+            return str(timedelta(seconds=round(self.value * 86_400)))
         if self.date and 0 <= self.value < 2_900_000:
             return (DAY_ZERO + timedelta(self.value)).date().isoformat()
         return repr(self.value).removesuffix(".0")
@@ -109,5 +111,7 @@ def finite(text: str) -> float | ErrorValue:
 
 
 def days(iso_date: str) -> float:
-    """A date as the number that formulas see."""
+    """A date, a time of day or both, as the number that formulas see."""
+    if re.match(r"T?\d\d:", iso_date):
+        iso_date = f"{DAY_ZERO.date()}T{iso_date.removeprefix('T')}"
     return (datetime.fromisoformat(iso_date).replace(tzinfo=None) - DAY_ZERO) / timedelta(1)

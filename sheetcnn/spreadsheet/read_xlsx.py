@@ -138,6 +138,7 @@ class _Reader:
         self._formula_kind: Attributes | None = None
         self._formula: list[str] = []
         self._stored: list[str] = []
+        self._inline: list[str] = []  # some programs store a string both inline and as a value
         self._phonetic = False
         self._shared: dict[str, Callable[[int, int], str]] = {}
 
@@ -145,13 +146,15 @@ class _Reader:
         tag = local(tag)
         if tag == "c":
             self._cell, self._formula_kind, self._phonetic = attributes, None, False
-            self._stored, self._formula = [], []
+            self._stored, self._inline, self._formula = [], [], []
             if "r" in attributes:
                 self._row, self._column = _place(attributes["r"])
             else:
                 self._column += 1
-        elif tag == "v" or (tag == "t" and not self._phonetic):
+        elif tag == "v":
             self.parser.CharacterDataHandler = self._stored.append
+        elif tag == "t" and not self._phonetic:
+            self.parser.CharacterDataHandler = self._inline.append
         elif tag == "f":
             self._formula_kind = attributes
             self.parser.CharacterDataHandler = self._formula.append
@@ -163,7 +166,7 @@ class _Reader:
     def _end(self, tag: str) -> None:
         self.parser.CharacterDataHandler = None
         tag = local(tag)
-        if tag == "c" and (self._stored or self._formula_kind is not None):
+        if tag == "c" and (self._stored or self._inline or self._formula_kind is not None):
             self._keep_cell()
         elif tag == "sheetData":
             self.parser.StartElementHandler = self.parser.EndElementHandler = None
@@ -195,6 +198,8 @@ class _Reader:
 
     def _value(self) -> Value:
         kind, stored = self._cell.get("t", "n"), "".join(self._stored)
+        if self._inline and (kind == "inlineStr" or not stored):
+            return _unescape("".join(self._inline))
         if kind in ("str", "inlineStr"):
             return _unescape(stored)
         if not stored:

@@ -1,36 +1,47 @@
 """Lines in a class list that are about the class, rather than a pupil in it."""
 
 import re
+from functools import cache
 
-REMARK = re.compile(
-    r"(?:grand )?total\b|(?:printed|generated|exported|created) "
-    r"|page \d|\d+ (?:pupils|students|rows)|[\w ]+: |# ",
-    re.I,
-)
+from sheetcnn.tables.headings import is_also_a_name, key_of, role_of
+from sheetcnn.tables.vocabulary import vocabulary
+
+# Each {kind} stands for those words in templates/lists/not-pupils.toml.
+REMARK = r"{remark}(?![^\s:：,.(\d])|page \d|\d+ (?:pupils|students|rows)|[\w ]+: |# "
 # With a name beside them, these are a pupil's class or first name.
-LONE_REMARK = re.compile(
-    r"(?:class|classe|klasse|form|year|grade|group|section|period)\b.*(?:\d|list|register)"
-    r"|(?:sum|count|average)\b\W*(?:\d|of\b|$)|.*:$",
-    re.I,
-)
-TITLE_WORD = re.compile(
-    r"\b(?:(?:class|classe|clase|klasse|turma|klas)(?:n?liste?)?|list[ea]?|register|roster|roll"
-    r"|names|pupils|students|learners|élèves|alumn[oa]s|attendance|groupe?|grupo|gruppe|set|form"
-    r"|year|grade|period|term|semester|school|college|academy|club|lesson|course"
-    r"|computing|computer|science|maths?|mathematics|physics|informatics|informatique|informatik"
-    r"|ict|stem|(?:mon|tues|wednes|thurs|fri|satur)day|morning|afternoon)\b",
-    re.I,
-)
-TEACHER = re.compile(r"(?:mrs?|ms|miss|dr|prof|mme|herr|frau)\b", re.I)
+LONE_REMARK = r"{class}\b.*(?:\d|list|register)|{sum}\b\W*(?:\d|of\b)|(?:sum|count)\W*$|.*[:：]$"
+TITLE_WORD = r"(?:\b|(?=[\u3040-\ud7af])){title}(?!\w)"  # East Asian words need no space before
+OWNER = r"^{teacher}\b|\w['’]s\s"
+
+
+@cache
+def _pattern(template: str) -> re.Pattern[str]:
+    words = vocabulary("not-pupils")
+    choices = {kind: f"(?:{'|'.join(map(re.escape, words[kind]))})" for kind in words}
+    return re.compile(template.format_map(choices), re.I)
+
+
+@cache
+def _keys(kind: str) -> frozenset[str]:
+    return frozenset(map(key_of, vocabulary("not-pupils")[kind]))
+
+
+def is_listed(text: str, kind: str) -> bool:
+    """Whether the whole text is a label, test, staff or no_value of not-pupils.toml."""
+    return key_of(text) in _keys(kind)
 
 
 def is_remark(text: str, beside_a_name: bool = False) -> bool:
-    return bool(REMARK.match(text) or (not beside_a_name and LONE_REMARK.match(text)))
+    if _pattern(REMARK).match(text):
+        return True
+    return not beside_a_name and bool(_pattern(LONE_REMARK).match(text))
 
 
 def title_signs(text: str) -> set[str]:
     """What suggests a title. Any one sign may be in a name, as List and Roll are surnames."""
-    signs = {word.casefold() for word in TITLE_WORD.findall(text[:200])}
-    if TEACHER.match(text) or re.search(r"\w['’]s\s", text):
+    signs = {word.casefold() for word in _pattern(TITLE_WORD).findall(text[:200])}
+    if _pattern(OWNER).search(text):
         signs.add("owner")
+    if is_also_a_name(text) and role_of(text) == "name":
+        signs.add("heading")
     return signs

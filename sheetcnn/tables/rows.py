@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from sheetcnn.errors import SheetcnnError, cannot_open
 from sheetcnn.limits import LAST_COLUMN, MAX_CELLS, MAX_TEXT_BYTES, MAX_TEXT_ROWS
-from sheetcnn.tables.decoding import decoded
+from sheetcnn.tables.decoding import Reading, readings
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".ods", ".xls", ".numbers")  # the last two get advice
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS)
@@ -28,9 +28,15 @@ class Table:
     separator: str = ""  # of a text file; ", " if a space follows every comma
     sheet: str = ""  # of a workbook
     columns: int = 0  # of a text file: the cells in most rows, with empty ones at the end
+    readings: list[Reading] = field(default_factory=list)  # of a text file; the first was used
 
 
-def read_table(path: Path, sheet: str | None = None, usual_sheet: str = "") -> Table:
+def read_table(
+    path: Path,
+    sheet: str | None = None,
+    usual_sheet: str = "",
+    decode: Callable[[bytes], list[Reading]] = readings,
+) -> Table:
     """Of a workbook, read `sheet`; or else `usual_sheet` if it is there; or the only filled one."""
     try:
         with path.open("rb") as file:
@@ -46,10 +52,9 @@ def read_table(path: Path, sheet: str | None = None, usual_sheet: str = "") -> T
         raise SheetcnnError(
             f"{path} is past the limit of {MAX_TEXT_BYTES // 1_000_000} MB. Use a smaller table."
         )
-    text = decoded(data, ["utf_16", "cp1252"])
-    if text is None or "\0" in text:
+    if not (found := decode(data)):
         raise SheetcnnError(f"{path} is not text that can be read. Save it as CSV UTF-8 or .xlsx.")
-    return split_text(text, str(path))
+    return replace(split_text(found[0].text, str(path)), readings=found)
 
 
 def split_text(text: str, name: str) -> Table:

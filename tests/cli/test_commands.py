@@ -192,7 +192,7 @@ def test_build_imports_only_what_it_needs():
         "formualizer",
         "pillow_heif",
         "onnx",
-        "charset_normalizer",
+        "chardet",
     }
 
 

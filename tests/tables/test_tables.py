@@ -91,7 +91,7 @@ def test_last_comma_first_and_duplicates_stay(saved, text):
 
 
 def test_an_ambiguous_list_is_refused(saved):
-    with pytest.raises(SheetcnnError, match="columns 1 and 2"):
+    with pytest.raises(SheetcnnError, match="columns A and B"):
         read_class_list(saved("Pupil One;Parent One\nPupil Two;Parent Two"))
 
 

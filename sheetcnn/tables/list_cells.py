@@ -1,0 +1,44 @@
+"""What the cells of a class list look like."""
+
+import re
+
+Rows = list[tuple[int, list[str]]]  # the filled rows, each with its number in the file
+EMAIL = re.compile(r"[^\s@<>,;:]+@[^\s@<>,;]+")
+
+
+def cell_at(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def filled(rows: Rows, column: int) -> list[str]:
+    return [row[column] for _, row in rows if cell_at(row, column)]
+
+
+def width_of(rows: Rows) -> int:
+    return max((len(row) for _, row in rows), default=0)
+
+
+def only_cell(row: list[str]) -> str:
+    """Empty if the row has several filled cells."""
+    return row[-1] if sum(map(bool, row)) == 1 else ""
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def is_wordy(cell: str) -> bool:
+    """Could be a name: not a number, a date, a code such as S1042 or 10A, or an e-mail address."""
+    if "@" in cell or (len(cell) == 1 and cell.isascii()):
+        return False
+    return any(any(map(str.isalpha, word)) and not has_digit(word) for word in cell.split())
+
+
+def holds_names(rows: Rows, column: int) -> bool:
+    """Mostly words, and not the same few again and again as a class or a gender is."""
+    cells = filled(rows, column)
+    words = [cell for cell in cells if is_wordy(cell)]
+    if 2 * len(words) <= len(cells) or 2 * len(cells) < len(rows):
+        return False
+    alone = all(only_cell(row) for _, row in rows)
+    return alone or len(rows) < 3 or 3 * len(set(words)) > len(words)

@@ -1,0 +1,132 @@
+"""Whether the names of a class list are spelt as names are, or were read in a wrong encoding."""
+
+import re
+from pathlib import Path
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.tables.decoding import WESTERN, Reading, read_as, readings
+from sheetcnn.tables.headings import NAME_ROLES, role_of
+from sheetcnn.tables.numbers import quote
+
+# By Python's name, the name that we print, which --encoding takes too.
+OTHER_LATIN = {
+    "cp1250": "Windows-1250",
+    "cp1254": "Windows-1254",
+    "cp1257": "Windows-1257",
+    "mac-roman": "Mac-Roman",
+    "cp850": "cp850",
+}
+OTHER_SCRIPTS = {
+    "cp1251": "Windows-1251",
+    "cp1253": "Windows-1253",
+    "cp1255": "Windows-1255",
+    "cp1256": "Windows-1256",
+    "cp874": "cp874",
+    "gb18030": "GB18030",
+    "big5hkscs": "Big5-HKSCS",
+    "cp932": "cp932",
+    "cp949": "cp949",
+}
+LABELS = {"cp1252": "Windows-1252", **OTHER_LATIN, **OTHER_SCRIPTS}
+CLEAR_LEAD = 2.5  # how many times likelier than the next a script must be, to be taken unasked
+SAVE_AGAIN = "save the list as CSV UTF-8 or .xlsx"
+
+LETTER = r"[^\W\d_ªº¹²³¼½¾ƒˆ]"
+SYMBOL = r"[¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›\ufffd]"
+SYMBOL_FOR_LETTER = re.compile(
+    rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯]"
+    rf"|Ã{SYMBOL}|\ufffd|^[? ]{{2,}}$"
+)
+# What other Latin encodings look like in Windows-1252, and Western European names seldom do.
+SELDOM_WESTERN = re.compile(
+    r"""(?xi)
+      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | œ(?!u)
+    | \bè | [aeoáíý]è | è[aeiouáíkè] | iè\b | ø[aeiáíéý] | [aeiáíé]ø | õ(?!e) | ã(?![oe])
+    | ê(?!s\b) | û | â(?![nmt]) | ç[bcdfgjklmnprstvz] | î(?!t) | [^aeou\W]ï | [^aeio\W]ë
+    | [ðþý] | [šžÿ] | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›]
+    """
+)
+ICELANDIC = re.compile(r"[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b", re.I)
+
+
+def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading]:
+    """The ways to read a class list, with the one to use first."""
+    if encoding:
+        return [_as_asked(data, encoding, path)]
+    found = readings(data, [*WESTERN, *OTHER_LATIN, *OTHER_SCRIPTS])
+    if not found or found[0].encoding.startswith("utf"):
+        return found
+    western = [reading for reading in found if reading.encoding == "cp1252"]
+    if western and _is_latin(western[0].text):
+        return western + [reading for reading in found if reading.encoding in OTHER_LATIN]
+    scripts = [r for r in found if r.encoding in OTHER_SCRIPTS and not _is_latin(r.text)]
+    with_heading = [reading for reading in scripts if _has_own_heading(reading.text)]
+    best, *rest = with_heading or scripts or found
+    if not scripts or (rest and best.confidence < CLEAR_LEAD * rest[0].confidence):
+        raise SheetcnnError(
+            f"{path} is not UTF-8, and its encoding is unclear. Give it, as in "
+            f"--encoding {label(best.encoding)}, or {SAVE_AGAIN}."
+        )
+    return [best]
+
+
+def _as_asked(data: bytes, encoding: str, path: Path) -> Reading:
+    try:
+        asked = read_as(data, encoding)
+    except (LookupError, ValueError) as error:
+        raise SheetcnnError(
+            f"--encoding {quote(encoding)} is unknown. Use a name such as Windows-1250 or GBK."
+        ) from error
+    if not (reading := read_as(data, "utf-8") or asked):
+        raise SheetcnnError(
+            f"{path} is not in {encoding}. Try another --encoding, or {SAVE_AGAIN}."
+        )
+    return reading
+
+
+def label(encoding: str) -> str:
+    return LABELS.get(encoding, encoding.upper() if encoding.startswith("utf") else encoding)
+
+
+def _is_latin(text: str) -> bool:
+    """Whether its unusual letters stand among a to z, as accents do, and not in words of their own."""
+    words = [word for word in re.split(r"[\x00-@\xa0]+", text[:100_000]) if not word.isascii()]
+    words = [word for word in words if len(word) > 1 or word > "\u3000"]
+    return 2 * sum(map(_is_latin_word, words)) >= len(words)
+
+
+def _is_latin_word(word: str) -> bool:
+    plain = sum(map(str.isascii, word))
+    if re.search(r"[^\x00-\u024f\u2000-\u2122ˆ˜]", word):
+        return plain > 0
+    return bool(re.search("[A-Za-z]{2}", word)) or (plain > 0 and not re.search(SYMBOL, word))
+
+
+def _has_own_heading(text: str) -> bool:
+    cells = re.split(r'[\r\n\t;,|"]+', text[:2000])
+    return any(len(c) > 1 and not c.isascii() and role_of(c) in NAME_ROLES for c in cells)
+
+
+def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
+    """Refuse a name that shows the first reading to be wrong. Each comes with its row."""
+    used, *others = found
+    for number, name in names:
+        has_symbol = SYMBOL_FOR_LETTER.search(name)
+        if not has_symbol and (not SELDOM_WESTERN.search(name) or ICELANDIC.search(name)):
+            continue
+        stored = name.encode(used.encoding) if others else b""
+        for other in others:
+            respelt = stored.decode(other.encoding)
+            is_likelier = has_symbol or other.confidence >= used.confidence
+            if is_likelier and respelt != name and not SYMBOL_FOR_LETTER.search(respelt):
+                raise SheetcnnError(
+                    f"{path}: row {number} reads {quote(name)} with --encoding Windows-1252, and "
+                    f"{quote(respelt)} with --encoding {label(other.encoding)}. "
+                    f"Give the right encoding, or {SAVE_AGAIN}."
+                )
+        if has_symbol:
+            raise SheetcnnError(
+                f"{path}: in row {number}, {quote(name)} has a symbol in the place of a letter. "
+                f"Type the name again and {SAVE_AGAIN}, or give the list's --encoding "
+                f"({label(used.encoding)} keeps the name as it is)."
+            )
