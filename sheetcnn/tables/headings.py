@@ -52,7 +52,8 @@ def role_of(heading: str) -> str | None:
     if heading == "#":
         return "number"
     words = words_of(heading)
-    if role := _listed_role("".join(words)):
+    without_pupil = "".join(word for word in words if word not in _keys("pupil"))
+    if role := _listed_role("".join(words)) or (len(words) > 2 and _listed_role(without_pupil)):
         return role
     words = [word for word in words if word not in _keys("filler") | _keys("preferred")]
     core = "".join(word for word in words if word not in _keys("pupil") | _keys("not_pupil"))
@@ -60,6 +61,8 @@ def role_of(heading: str) -> str | None:
         return "other" if not core or _listed_role(core) else None
     if not core:  # "Pupil/Student" is a heading, but "Pupil E" stands for a name
         return "name" if len(words) > 1 else None
+    if core in _keys("also_a_name") and _keys("pupil").isdisjoint(words):
+        return None  # as in De Neve
     role = _listed_role(core) or _compound_role(core)
     return role if len(core) > 2 or role == "id" or not core.isascii() else None
 
@@ -67,6 +70,10 @@ def role_of(heading: str) -> str | None:
 def is_preferred(heading: str) -> bool:
     """Whether the column holds what a pupil is called, rather than the official name."""
     return role_of(heading) == "nickname" or not _keys("preferred").isdisjoint(words_of(heading))
+
+
+def is_word_for_pupil(heading: str) -> bool:
+    return key_of(heading) in _keys("pupil")
 
 
 def is_also_a_name(heading: str) -> bool:

@@ -3,7 +3,13 @@
 import re
 
 Rows = list[tuple[int, list[str]]]  # the filled rows, each with its number in the file
+DATE = re.compile(r"(?:\d\d?\.? \S+|\S+ \d\d?,?) \d{4}(?:,? \d\d?:.*)?")  # with its month in words
 EMAIL = re.compile(r"[^\s@<>,;:]+@[^\s@<>,;]+")
+CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")  # unprintable, and not allowed in XML
+
+
+def one_line(text: str) -> str:
+    return " ".join(CONTROL.sub(" ", text).split())
 
 
 def cell_at(row: list[str], column: int) -> str:
@@ -29,7 +35,7 @@ def has_digit(text: str) -> bool:
 
 def is_wordy(cell: str) -> bool:
     """Could be a name: not a number, a date, a code such as S1042 or 10A, or an e-mail address."""
-    if "@" in cell or (len(cell) == 1 and cell.isascii()):
+    if "@" in cell or DATE.fullmatch(cell) or (len(cell) == 1 and cell.isascii()):
         return False
     return any(any(map(str.isalpha, word)) and not has_digit(word) for word in cell.split())
 

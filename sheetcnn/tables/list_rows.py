@@ -3,7 +3,7 @@
 import re
 
 from sheetcnn.limits import MAX_PUPILS
-from sheetcnn.tables.headings import NAME_ROLES, is_also_a_name, role_of
+from sheetcnn.tables.headings import NAME_ROLES, is_also_a_name, is_word_for_pupil, role_of
 from sheetcnn.tables.list_cells import Rows, filled, has_digit, is_wordy, only_cell
 from sheetcnn.tables.remarks import is_listed, is_remark, title_signs
 
@@ -19,6 +19,8 @@ def find_heading(rows: Rows) -> int | None:
         beside = rows[:index][-1:] + rows[index + 1 : index + 2]
         if len(roles) == 1 and not only_cell(row) and _recurs(row, beside):
             continue  # a placeholder such as "One, Pupil" above "Two, Pupil"
+        if len(roles) == 1 and index and _is_like_row_above(rows, index):
+            continue
         is_title = best is not None and len(roles) == most == 1 and index <= best + 2
         if set(roles) & set(NAME_ROLES) - {"middle"} and (len(roles) > most or is_title):
             # "Pupils" above "Name" is a title, but a pupil with the surname Last is no heading.
@@ -27,6 +29,16 @@ def find_heading(rows: Rows) -> int | None:
             if len(roles) > 1 or roles == ["name"] or not index:
                 best, most = index, len(roles)
     return best
+
+
+def _is_like_row_above(rows: Rows, index: int) -> bool:
+    """As a pupil with the surname Schüler is, below a heading or among other pupils."""
+    above, row = rows[index - 1][1], rows[index][1]
+    if not any(map(is_word_for_pupil, row)):
+        return False
+    if only_cell(row):
+        return role_of(only_cell(above)) == "name" and not is_word_for_pupil(only_cell(above))
+    return sum(map(bool, above)) >= sum(map(bool, row)) and any(map(has_digit, row))
 
 
 def _roles(row: list[str]) -> list[str]:

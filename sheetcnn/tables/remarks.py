@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from sheetcnn.tables.headings import is_also_a_name, key_of, role_of
+from sheetcnn.tables.headings import NAME_ROLES, is_also_a_name, key_of, role_of
 from sheetcnn.tables.vocabulary import vocabulary
 
 # Each {kind} stands for those words in templates/lists/not-pupils.toml.
@@ -42,6 +42,6 @@ def title_signs(text: str) -> set[str]:
     signs = {word.casefold() for word in _pattern(TITLE_WORD).findall(text[:200])}
     if _pattern(OWNER).search(text):
         signs.add("owner")
-    if is_also_a_name(text) and role_of(text) == "name":
+    if is_also_a_name(text) and role_of(text) in NAME_ROLES:
         signs.add("heading")
     return signs

@@ -1,6 +1,7 @@
 """Whether the names of a class list are spelt as names are, or were read in a wrong encoding."""
 
 import re
+from math import inf
 from pathlib import Path
 
 from sheetcnn.errors import SheetcnnError
@@ -29,24 +30,39 @@ OTHER_SCRIPTS = {
 }
 LABELS = {"cp1252": "Windows-1252", **OTHER_LATIN, **OTHER_SCRIPTS}
 CLEAR_LEAD = 2.5  # how many times likelier than the next a script must be, to be taken unasked
+SLIGHT_LEAD = 1.1  # the same for a Latin encoding, to put an unusual spelling in doubt
 SAVE_AGAIN = "save the list as CSV UTF-8 or .xlsx"
 
 LETTER = r"[^\W\d_ªº¹²³¼½¾ƒˆ]"
 SYMBOL = r"[¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›\ufffd]"
+NOT_LATIN = r"[^\x00-\u024f\u2000-\u2122ˆ˜]"
 SYMBOL_FOR_LETTER = re.compile(
-    rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯]"
+    rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯‡]"
     rf"|Ã{SYMBOL}|\ufffd|^[? ]{{2,}}$"
 )
-# What other Latin encodings look like in Windows-1252, and Western European names seldom do.
-SELDOM_WESTERN = re.compile(
+# What other Latin encodings look like in Windows-1252, and Western European names do not.
+NOT_WESTERN = re.compile(
     r"""(?xi)
-      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | œ(?!u)
-    | \bè | [aeoáíý]è | è[aeiouáíkè] | iè\b | ø[aeiáíéý] | [aeiáíé]ø | õ(?!e) | ã(?![oe])
-    | ê(?!s\b) | û | â(?![nmt]) | ç[bcdfgjklmnprstvz] | î(?!t) | [^aeou\W]ï | [^aeio\W]ë
-    | [ðþý] | [šžÿ] | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›]
+      ñ(?:\b|[cs]k[aiy]) | [ei]æ\b | [aeiouáíý]æ | [^aeiou\W]ì[^o\W] | [aeuáíý]ò\b  # ń ć ě ň
+    | [aeiy]œ | \bœ[lmnw] | \bè[aeiouá] | [aáíý]è | è[aouáíkè] | [lnv]iè\b  # ś č
+    | ø[áí] | [aáíé]ø | \wõs?\b | [áéíóú]\w*û | ã[cdlnrtvz]  # ř ő ű ă
+    | \bð | þ\b | þ[ai]u | [^aeiou\W]ý\w*ý  # đ ş ž š ı
+    | (?-i:[a-z][ŠŽŸ] | [A-Z][ŠŽŸ][a-z] | (?<!\w)…[a-z] | \bç[^aeiou])  # Mac Roman's ä é ü Ö Á
+    | [a-z]{2}’[anz]\b | [a-z]{3}’[cdgmnv][a-z] | jš[bdrs]  # and its í ö
     """
 )
-ICELANDIC = re.compile(r"[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b", re.I)
+# The same, but at home in Icelandic, Estonian, Gaelic or Breton names.
+SELDOM_WESTERN = re.compile(
+    r"""(?xi)
+      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè | iè\b | [eo]è
+    | è[ei] | ø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s\b) | û | â(?![nmt]) | î | œ[^u]
+    | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [ðþý] | [^aeiout\W]š[^aeiou\W]
+    | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›]
+    """
+)
+ICELANDIC_OR_CZECH = re.compile(
+    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b|ðs\b|\bguð|gný|[hknv]ý\b"
+)
 
 
 def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading]:
@@ -89,17 +105,19 @@ def label(encoding: str) -> str:
 
 
 def _is_latin(text: str) -> bool:
-    """Whether its unusual letters stand among a to z, as accents do, and not in words of their own."""
+    """Whether its unusual letters stand among a to z, as accents do, and not in their own words."""
     words = [word for word in re.split(r"[\x00-@\xa0]+", text[:100_000]) if not word.isascii()]
-    words = [word for word in words if len(word) > 1 or word > "\u3000"]
+    words = [word for word in words if len(set(word)) > 2 or re.search(NOT_LATIN, word)]
     return 2 * sum(map(_is_latin_word, words)) >= len(words)
 
 
 def _is_latin_word(word: str) -> bool:
     plain = sum(map(str.isascii, word))
-    if re.search(r"[^\x00-\u024f\u2000-\u2122ˆ˜]", word):
+    if re.search(NOT_LATIN, word):
         return plain > 0
-    return bool(re.search("[A-Za-z]{2}", word)) or (plain > 0 and not re.search(SYMBOL, word))
+    return bool(re.search("^[A-Za-z]|[A-Za-z]{2}", word)) or (
+        plain > 0 and not re.search(SYMBOL, word)
+    )
 
 
 def _has_own_heading(text: str) -> bool:
@@ -110,23 +128,31 @@ def _has_own_heading(text: str) -> bool:
 def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
     """Refuse a name that shows the first reading to be wrong. Each comes with its row."""
     used, *others = found
-    for number, name in names:
-        has_symbol = SYMBOL_FOR_LETTER.search(name)
-        if not has_symbol and (not SELDOM_WESTERN.search(name) or ICELANDIC.search(name)):
+    for other in others:
+        respelt = [name.encode(used.encoding).decode(other.encoding) for _, name in names]
+        if any(map(SYMBOL_FOR_LETTER.search, respelt)):
             continue
-        stored = name.encode(used.encoding) if others else b""
-        for other in others:
-            respelt = stored.decode(other.encoding)
-            is_likelier = has_symbol or other.confidence >= used.confidence
-            if is_likelier and respelt != name and not SYMBOL_FOR_LETTER.search(respelt):
+        for (number, name), spelling in zip(names, respelt, strict=True):
+            if name != spelling and other.confidence >= _lead_needed(name, other) * used.confidence:
                 raise SheetcnnError(
                     f"{path}: row {number} reads {quote(name)} with --encoding Windows-1252, and "
-                    f"{quote(respelt)} with --encoding {label(other.encoding)}. "
+                    f"{quote(spelling)} with --encoding {label(other.encoding)}. "
                     f"Give the right encoding, or {SAVE_AGAIN}."
                 )
-        if has_symbol:
+    for number, name in names:
+        if SYMBOL_FOR_LETTER.search(name):
             raise SheetcnnError(
                 f"{path}: in row {number}, {quote(name)} has a symbol in the place of a letter. "
                 f"Type the name again and {SAVE_AGAIN}, or give the list's --encoding "
                 f"({label(used.encoding)} keeps the name as it is)."
             )
+
+
+def _lead_needed(name: str, other: Reading) -> float:
+    """How many times likelier than Windows-1252 another reading must be, to put a name in doubt."""
+    if SYMBOL_FOR_LETTER.search(name) or NOT_WESTERN.search(name):
+        return 0
+    if not SELDOM_WESTERN.search(name) or ICELANDIC_OR_CZECH.search(name):
+        return inf
+    # The library often rates a Turkish list the same in both.
+    return 1 if other.encoding == "cp1254" else SLIGHT_LEAD

@@ -10,7 +10,7 @@ from importlib.resources import files
 def vocabulary(name: str) -> dict[str, list[str]]:
     """The phrases of one file, by kind."""
     text = (files("sheetcnn.templates") / "lists" / f"{name}.toml").read_text(encoding="utf-8")
-    phrases = defaultdict(list)
+    phrases: dict[str, list[str]] = defaultdict(list)
     for language in tomllib.loads(text).values():
         for kind, listed in language.items():
             phrases[kind] += [phrase.strip() for phrase in listed.split(",")]

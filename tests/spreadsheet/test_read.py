@@ -118,3 +118,23 @@ def test_mutated_files_raise_only_our_error():
         except SheetcnnError:
             refused += 1
     assert 0 < refused < 400
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "text"),
+    [
+        ('t="d"><v>06:00:00</v>', 0.25, "6:00:00"),
+        ('t="d"><v>T18:00:00.000Z</v>', 0.75, "18:00:00"),
+        ('t="d"><v>1900-03-01T12:00:00</v>', 61.5, "1900-03-01"),
+        ('t="inlineStr"><v>ab</v><is><r><t>a</t></r><r><t>b</t></r></is>', "ab", "ab"),
+        ('t="inlineStr"><v>ab</v>', "ab", "ab"),
+        ('t="str"><v>ab</v><is><t>ab</t></is>', "ab", "ab"),
+    ],
+)
+def test_xlsx_cells_as_other_programs_store_them(cell, value, text):
+    openpyxl.Workbook().save(file := io.BytesIO())
+    archive = zipfile.ZipFile(file)
+    parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = f'<worksheet><sheetData><row><c r="A1" {cell}</c></row></sheetData></worksheet>'
+    read = read_workbook(zipped(parts | {"xl/worksheets/sheet1.xml": sheet}))["Sheet"].cells[0, 0]
+    assert (read.value, read.text) == (value, text)
