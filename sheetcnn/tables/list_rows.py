@@ -9,6 +9,7 @@ from sheetcnn.tables.remarks import is_listed, is_remark, title_signs
 
 HEADING_WITHIN = 20  # filled rows from the top
 TITLE_ROWS = 3
+WORD = r"\w.*\w|(?![A-Za-z])\w"  # more than a letter grade or a dash
 
 
 def find_heading(rows: Rows) -> int | None:
@@ -60,7 +61,7 @@ def starts_with_heading(rows: Rows) -> bool:
         if cell and 3 * sum(map(_is_data, below)) > 2 * len(below):
             if _is_data(cell) and not _is_numbered_title(cell, below):
                 return False
-            if not is_listed(cell, "no_value") and (cell == "#" or re.search(r"[\w№]", cell)):
+            if not is_listed(cell, "no_value") and (role_of(cell) or re.search(WORD, cell)):
                 return True
     return bool(_roles(top)) and not any(_roles(row) for _, row in rows[1:HEADING_WITHIN])
 
@@ -88,16 +89,16 @@ def _is_title(rows: Rows) -> bool:
     (_, row), rest = rows[0], rows[1:]
     if is_remark(only_cell(row)) and not _all_remarks(rest):
         return True
-    if _roles(row[:1]) and (only_cell(row) or row[0].endswith(":") or _is_pair_above(row, rest)):
+    if _roles(row[:1]) and (only_cell(row) or row[0].endswith(":") or _is_label_and_value(row)):
         return True
     if len(rest) < 2 or not only_cell(row):
         return False
     return not any(only_cell(other) for _, other in rest) or _title_signs(rows) > 1
 
 
-def _is_pair_above(row: list[str], rest: Rows) -> bool:
-    """As "Class, 9B" is above a list of another width."""
-    return len(row) == 2 and bool(rest) and len(rest[-1][1]) != 2
+def _is_label_and_value(row: list[str]) -> bool:
+    """Such as "Class, 9B" or "Teacher, Mrs Example"."""
+    return len(row) == 2 and role_of(row[0]) == "other"
 
 
 def may_start_with_title(rows: Rows, names: list[str]) -> bool:

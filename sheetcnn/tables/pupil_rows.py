@@ -6,7 +6,7 @@ from pathlib import Path
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.tables.headings import role_of
 from sheetcnn.tables.list_cells import Rows, cell_at, has_digit, is_wordy, one_line, only_cell
-from sheetcnn.tables.remarks import is_listed
+from sheetcnn.tables.remarks import is_listed, is_subheading
 from sheetcnn.tables.rows import Table
 
 
@@ -18,13 +18,17 @@ def pupils_rows(
     kept: Rows = []
     start = _rows_about_marks(rows, columns) if heading else 0
     left_out = [name for _, row in rows[:start] if (name := name_in(row, columns))]
+    # Where most rows read like Group 2, those are the names.
+    has_parts = 0 < 2 * sum(is_subheading(only_cell(row)) for _, row in rows) < len(rows)
     for number, row in rows[start:]:
         if row == heading:
             continue  # repeated at the top of each printed page
         if heading and table.separator.startswith(",") and len(row) == len(heading) + 1:
             row = _rejoin(row, columns, len(heading) == 1, f"{path}: row {number}")
         name = name_in(row, columns)
-        if name and _is_no_pupil(name, row, roles):
+        if has_parts and is_subheading(only_cell(row)):
+            left_out.append(only_cell(row))
+        elif name and _is_no_pupil(name, row, roles):
             left_out.append(name)
         elif name:
             kept.append((number, row))

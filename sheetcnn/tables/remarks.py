@@ -10,6 +10,7 @@ from sheetcnn.tables.vocabulary import vocabulary
 REMARK = r"{remark}(?![^\s:：,.(\d])|page \d|\d+ (?:pupils|students|rows)|[\w ]+: |# "
 # With a name beside them, these are a pupil's class or first name.
 LONE_REMARK = r"{class}\b.*(?:\d|list|register)|{sum}\b\W*(?:\d|of\b)|(?:sum|count)\W*$|.*[:：]$"
+SUBHEADING = r"{class} \d+ ?\w?:?"
 TITLE_WORD = r"(?:\b|(?=[\u3040-\ud7af])){title}(?!\w)"  # East Asian words need no space before
 OWNER = r"^{teacher}\b|\w['’]s\s"
 
@@ -35,6 +36,11 @@ def is_remark(text: str, beside_a_name: bool = False) -> bool:
     if _pattern(REMARK).match(text):
         return True
     return not beside_a_name and bool(_pattern(LONE_REMARK).match(text))
+
+
+def is_subheading(text: str) -> bool:
+    """Such as Year 10 or Group 2, between two parts of a list."""
+    return bool(_pattern(SUBHEADING).fullmatch(text))
 
 
 def title_signs(text: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Whether the names of a class list are spelt as names are, or were read in a wrong encoding."""
 
 import re
+from itertools import pairwise
 from math import inf
 from pathlib import Path
 
@@ -34,7 +35,7 @@ SLIGHT_LEAD = 1.1  # the same for a Latin encoding, to put an unusual spelling i
 SAVE_AGAIN = "save the list as CSV UTF-8 or .xlsx"
 
 LETTER = r"[^\W\d_ªº¹²³¼½¾ƒˆ]"
-SYMBOL = r"[¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›\ufffd]"
+SYMBOL = r"[¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›ˇ˘˙˚˛˝\uf8ff\ufffd]"
 NOT_LATIN = r"[^\x00-\u024f\u2000-\u2122ˆ˜]"
 SYMBOL_FOR_LETTER = re.compile(
     rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯‡]"
@@ -54,14 +55,14 @@ NOT_WESTERN = re.compile(
 # The same, but at home in Icelandic, Estonian, Gaelic or Breton names.
 SELDOM_WESTERN = re.compile(
     r"""(?xi)
-      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè | iè\b | [eo]è
-    | è[ei] | ø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s\b) | û | â(?![nmt]) | î | œ[^u]
+      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè[^rv] | iè\b | [eo]è
+    | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt]) | î(?!t) | œ[^u]
     | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [ðþý] | [^aeiout\W]š[^aeiou\W]
     | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›]
     """
 )
 ICELANDIC_OR_CZECH = re.compile(
-    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b|ðs\b|\bguð|gný|[hknv]ý\b"
+    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b|ðs\b|\bguð|auð|\bþor|gný|[hknv]ý\b"
 )
 
 
@@ -73,10 +74,13 @@ def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading
     if not found or found[0].encoding.startswith("utf"):
         return found
     western = [reading for reading in found if reading.encoding == "cp1252"]
+    latin = [reading for reading in found if reading.encoding in OTHER_LATIN]
     if western and _is_latin(western[0].text):
-        return western + [reading for reading in found if reading.encoding in OTHER_LATIN]
+        # A heading such as Imię or Soyadı shows its own encoding.
+        best = max(western + latin, key=lambda reading: _own_headings(reading.text))
+        return western + latin if best in western else [best]
     scripts = [r for r in found if r.encoding in OTHER_SCRIPTS and not _is_latin(r.text)]
-    with_heading = [reading for reading in scripts if _has_own_heading(reading.text)]
+    with_heading = [reading for reading in scripts if _own_headings(reading.text)]
     best, *rest = with_heading or scripts or found
     if not scripts or (rest and best.confidence < CLEAR_LEAD * rest[0].confidence):
         raise SheetcnnError(
@@ -115,14 +119,16 @@ def _is_latin_word(word: str) -> bool:
     plain = sum(map(str.isascii, word))
     if re.search(NOT_LATIN, word):
         return plain > 0
-    return bool(re.search("^[A-Za-z]|[A-Za-z]{2}", word)) or (
-        plain > 0 and not re.search(SYMBOL, word)
-    )
+    if re.search("^[A-Za-z]|[A-Za-z]{2}", word):
+        return True
+    return plain > 0 and not re.search(SYMBOL, word)
 
 
-def _has_own_heading(text: str) -> bool:
+def _own_headings(text: str) -> int:
+    """How many headings for names it has that are spelt with more than a to z."""
     cells = re.split(r'[\r\n\t;,|"]+', text[:2000])
-    return any(len(c) > 1 and not c.isascii() and role_of(c) in NAME_ROLES for c in cells)
+    spelt = (c for c in cells if len(c) > 1 and not c.isascii() and not SYMBOL_FOR_LETTER.search(c))
+    return sum(role_of(cell) in NAME_ROLES for cell in spelt)
 
 
 def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
@@ -130,7 +136,7 @@ def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Pat
     used, *others = found
     for other in others:
         respelt = [name.encode(used.encoding).decode(other.encoding) for _, name in names]
-        if any(map(SYMBOL_FOR_LETTER.search, respelt)):
+        if any(map(_is_impossible, respelt)):
             continue
         for (number, name), spelling in zip(names, respelt, strict=True):
             if name != spelling and other.confidence >= _lead_needed(name, other) * used.confidence:
@@ -148,11 +154,18 @@ def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Pat
             )
 
 
+def _is_impossible(name: str) -> bool:
+    """It has a symbol for a letter, or an accented capital inside a word."""
+    pairs = pairwise(name)
+    has_capital = any(a.islower() and b.isupper() and not b.isascii() for a, b in pairs)
+    return has_capital or bool(SYMBOL_FOR_LETTER.search(name))
+
+
 def _lead_needed(name: str, other: Reading) -> float:
     """How many times likelier than Windows-1252 another reading must be, to put a name in doubt."""
     if SYMBOL_FOR_LETTER.search(name) or NOT_WESTERN.search(name):
         return 0
     if not SELDOM_WESTERN.search(name) or ICELANDIC_OR_CZECH.search(name):
         return inf
-    # The library often rates a Turkish list the same in both.
-    return 1 if other.encoding == "cp1254" else SLIGHT_LEAD
+    # The library often rates these exactly as it rates Windows-1252.
+    return 1 if other.encoding in ("cp1254", "mac-roman") else SLIGHT_LEAD

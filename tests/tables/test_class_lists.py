@@ -138,6 +138,7 @@ def test_words_above_data_are_a_heading_in_any_language(read, cells):
 @pytest.mark.parametrize(
     "text",
     [
+        "Pupil One,A\nPupil Two,7\nPupil Three,8",
         "Mark\nPupil One\nPupil Two",
         "Pupil One\nNimi\nDe Neve\nDate",
         "Pupil One,absent\nPupil Two,7\nPupil Three,8\nPupil Four,9",
@@ -171,6 +172,11 @@ def test_names_settles_a_doubtful_first_line_and_must_fit(read):
             read(text, names=wrong)
 
 
+def test_labels_above_and_within_a_list_are_no_pupils(read):
+    assert names(read("Teacher,Mrs Example\nClass,9B\n\nPupil One,1\nPupil Two,2")) == BOTH
+    assert names(read("Year 9\nName\nPupil One\n\nYear 10\nName\nPupil Two")) == BOTH
+
+
 def test_the_summary_says_what_was_read(read):
     assert read("Nom;Prénom\nUn;Élève\nDeux;Élève\nMoyenne", "cp1252").summary == (
         'Read 2 pupils from columns B ("Prénom") and A ("Nom") of class.csv (Windows-1252): '
@@ -182,7 +188,19 @@ def test_the_summary_says_what_was_read(read):
     "name",
     [
         *("Muñoz", "Niccolò", "Éléa", "Bøe", "Sæther", "Þórður", "Tõnu", "Simões", "Cauã", "Öz"),
-        *("Mª José", "O’Neill", "O´Neill", "Gal·la", "Cœur", "Šimek", "Novotný", "Ó Sé", "Plain"),
+        *(
+            "Mª José",
+            "O’Neill",
+            "O´Neill",
+            "Gal·la",
+            "Cœur",
+            "Benoît",
+            "Lévêque",
+            "Šimek",
+            "Novotný",
+            "Ó Sé",
+            "Plain",
+        ),
     ],
 )
 @pytest.mark.parametrize("text", ["{}", "N°;Nom;Note\n1;{};½ ……"])
@@ -201,19 +219,21 @@ def test_windows_1252_is_read_unasked(read, name, text):
         ("big5", "姓名\n學生一\n學生二"),
         ("shift_jis", "氏名\n生徒 一\n生徒 二"),
         ("euc_kr", "이름\n학생 하나\n학생 둘"),
+        ("cp1250", "Imię i nazwisko\nUczeń Pierwszy\nMała Uczennica"),
+        ("cp1254", "Adı Soyadı\nÖğrenci Bir\nÖğrenci İki"),
         ("utf-16-le", "Name\nPupil One\nPupil Two"),
     ],
 )
-def test_other_scripts_are_read_unasked(read, encoding, text):
+def test_a_script_or_a_heading_shows_the_encoding(read, encoding, text):
     assert names(read(text, encoding)) == text.splitlines()[1:]
 
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        *[("cp1250", name) for name in ("Mała", "Łucja", "Uczeń", "Jiří", "Petrović", "Gergő")],
+        *[("cp1250", name) for name in ("Mała", "Łucja", "Kamiński", "Jiří", "Petrović", "Gergő")],
         *[("cp1254", name) for name in ("Öğrenci Işık", "Şahin Yılmaz")],
-        *[("mac_roman", name) for name in ("Élève", "Schüler", "María")],
+        *[("mac_roman", name) for name in ("Hélène", "Müller", "María")],
         ("cp1257", "Bērziņš"),
     ],
 )
