@@ -56,13 +56,14 @@ NOT_WESTERN = re.compile(
 SELDOM_WESTERN = re.compile(
     r"""(?xi)
       ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè[^rv] | iè\b | [eo]è
-    | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt]) | î(?!t) | œ[^u]
+    | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt])
     | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [ðþý] | [^aeiout\W]š[^aeiou\W]
-    | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›]
+    | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›] | î(?!t) | œ[^u]
     """
 )
 ICELANDIC_OR_CZECH = re.compile(
-    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)|ður\b|ðs\b|\bguð|auð|\bþor|gný|[hknv]ý\b"
+    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)"
+    r"|ður\b|ðs\b|\bguð|auð|\bþor|gný|[hknv]ý\b"
 )
 
 
