@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from sheetcnn.api.templates import built_ins, template
     from sheetcnn.api.train import train
     from sheetcnn.api.worksheet import worksheet
-    from sheetcnn.network.file import load_network, save_network
+    from sheetcnn.loading import load_network
+    from sheetcnn.network.file import save_network
     from sheetcnn.scene import Options
 
 __all__ = [
@@ -37,7 +38,7 @@ __all__ = [
 _HOMES = {
     "Options": "scene",
     "built_ins": "api.templates",
-    "load_network": "network.file",
+    "load_network": "loading",
     "save_network": "network.file",
     "template": "api.templates",
 }

@@ -16,15 +16,16 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_SIDE, MAX_WEIGHT
 from sheetcnn.network.checks import check_cells, check_weights, weight_shapes
 from sheetcnn.network.five_sheets import five_sheets
-from sheetcnn.network.greys import for_levels
+from sheetcnn.network.greys import for_grid, for_levels
+from sheetcnn.network.input_picture import read_input
 from sheetcnn.network.layers import PoolMode
 from sheetcnn.network.model import Network
-from sheetcnn.pictures.pixels import flat_advice, read_pixels
+from sheetcnn.network.scaling import PerChannel
+from sheetcnn.pictures.pixels import is_grid
 from sheetcnn.pictures.preparation import Channel, Fit, Preparation
 from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.look import palette_named
 from sheetcnn.tables.grid import parse_grid, parse_number, read_grid, read_kernel
-from sheetcnn.tables.rows import TABLE_ENDINGS
 
 Picture = str | Path | None
 
@@ -48,11 +49,14 @@ class Options(TypedDict, total=False):
     pool_size: int
     network: str | Path | Network
     divide_by: float
+    mean: PerChannel
+    std: PerChannel
     stop_after: str
     palette: str
 
 
 PICTURE_OPTIONS = ("size", "fit", "crop", "levels", "invert", "contrast", "channel", "ink")
+_SCALING_OPTIONS = ("divide_by", "mean", "std")
 _FIVE_SHEET_OPTIONS = ("kernel", "stride", "padding", "bias", "pool", "pool_size")
 
 
@@ -124,18 +128,22 @@ def _five_sheets(pixels: Array, given: dict[str, Any]) -> Network:
     )
 
 
-def open_network(network: str | Path | Network, divide_by: float | None = None) -> Network:
-    if isinstance(network, Network):
-        if divide_by:
-            raise SheetcnnError("This network is already loaded. Give the divisor to load_network.")
-        return network
-    from sheetcnn.network.file import load_network
+def _open_network(given: dict[str, Any]) -> Network | None:
+    network = given.get("network")
+    if isinstance(network, str | Path):
+        from sheetcnn.loading import load_network
 
-    return load_network(network, pixel_divisor=divide_by)
+        divisor, mean, std = map(given.get, _SCALING_OPTIONS)
+        return load_network(network, pixel_divisor=divisor, mean=mean, std=std)
+    for name in filter(given.__contains__, _SCALING_OPTIONS):
+        if network is None:
+            raise SheetcnnError(f"{_flag(name)} is for --network. Leave it out.")
+        raise SheetcnnError("This network is already loaded. Give its scaling to load_network.")
+    return network
 
 
 def is_typed(source: str | Path) -> bool:
-    return catalogue.find("samples", source).suffix.lower() in TABLE_ENDINGS
+    return is_grid(catalogue.find("samples", source))
 
 
 def _vector(source: str | Path, network: Network, given: dict[str, Any]) -> Array:
@@ -158,19 +166,17 @@ def chosen(options: Options) -> Options:
 
 
 def load_scene(picture: Picture, options: Options) -> tuple[Scene, str | None]:
-    """The network and its input, with advice if the picture came out flat."""
+    """The network and its input, with advice if the picture came out flat or was ruined."""
     if isinstance(picture, list | tuple | np.ndarray):
         raise SheetcnnError("The picture is a list. Name one file or sample at a time.")
     given: dict[str, Any] = dict(chosen(options))
     palette = palette_named(given.get("palette", "red-green"))
-    network = open_network(given["network"], given.get("divide_by")) if "network" in given else None
+    network = _open_network(given)
     if network and (clash := [name for name in _FIVE_SHEET_OPTIONS if name in given]):
         raise SheetcnnError(
             f"{_flag(clash[0])} is for the five lesson sheets, not for --network. "
             "Leave it out, or edit a copy of the network's file."
         )
-    if not network and "divide_by" in given:
-        raise SheetcnnError("--divide-by is for --network. Leave it out.")
 
     preparation = _preparation(network.preparation if network else Preparation(), given)
     source = picture if picture is not None else network.default_input if network else "apple"
@@ -184,16 +190,21 @@ def load_scene(picture: Picture, options: Options) -> tuple[Scene, str | None]:
     elif network and len(network.input_shape) == 1:
         pixels = _vector(source, network, given)
     else:
-        pixels = read_pixels(source, preparation)
-        advice = flat_advice(source, preparation, pixels)
+        pixels, advice = read_input(source, preparation, network, given.get("invert"))
     if np.abs(pixels).max() > MAX_WEIGHT**2:
         raise SheetcnnError(f"{source} holds huge numbers. Keep them within ±{MAX_WEIGHT**2:,.0f}.")
 
     trained_for = network.input_shape if network else pixels.shape
-    if network and "divide_by" not in given:
+    if network and not network.divisor_is_given:
         network = for_levels(network, preparation.levels)
     network = network or _five_sheets(pixels, given)
     network = replace(network, input_shape=pixels.shape, preparation=preparation)
+    typed = not isinstance(source, str | Path) or is_typed(source)
+    if typed and isinstance(source, str | Path) and "network" in given:
+        network = for_grid(network, pixels, str(source))
+    is_canvas = typed and not pixels.any()  # a blank grid to type into keeps its live verdict
+    if advice and preparation.finds_ink and not (is_canvas or network.detection):
+        network = replace(network, labels=())  # so that no verdict is shown
     if "stop_after" in given:
         network = network.stop_after(str(given["stop_after"]))
     shapes = weight_shapes(network)
@@ -207,5 +218,4 @@ def load_scene(picture: Picture, options: Options) -> tuple[Scene, str | None]:
     traced = [(4, *shape[2:]) for shape in shapes.values() if len(shape) == 4]  # grids on Trace
     cells = sum(map(prod, [*network.shapes(), *shapes.values(), *traced]))
     check_cells(cells, "Use a smaller --size or network, or --stop-after an earlier sheet.")
-    typed = not isinstance(source, str | Path) or is_typed(source)
     return Scene(network, pixels, typed, palette), advice

@@ -17,7 +17,8 @@ from sheetcnn.spreadsheet.write import check_targets, save
 class Built:
     files: list[Path]
     sheets: list[str]
-    advice: str | None  # if the picture came out nearly flat
+    advice: str | None  # if the picture came out nearly flat, or gets no verdict
+    notes: tuple[str, ...]  # what was chosen for the network
 
 
 def _with_backward(scene: Scene, label: str | int | None, rate: float | None) -> Workbook:
@@ -52,6 +53,8 @@ def build(
         raise SheetcnnError("There is no file to write. Name one, such as cnn.ods.")
     check_targets(paths, force)
     scene, advice = load_scene(picture, options)
+    if backward and advice and scene.network.preparation.finds_ink and not scene.network.labels:
+        raise SheetcnnError(f"There is no verdict to learn from. {advice}")
     workbook = _with_backward(scene, label, rate) if backward else forward_workbook(scene)
     save(workbook, paths, force)
-    return Built(paths, [sheet.name for sheet in workbook.sheets], advice)
+    return Built(paths, [sheet.name for sheet in workbook.sheets], advice, scene.network.notes)

@@ -20,9 +20,12 @@ class Prediction:
 def predict(picture: Picture = None, **options: Unpack[Options]) -> list[Prediction]:
     """The most likely label, or a detector's kept boxes, best first.
 
-    The network is `digits` unless another is given.
+    The network is `digits` unless another is given. A picture that its preparation has ruined,
+    such as a blank page or several digits, raises an error that says why.
     """
-    scene, _ = load_scene(picture, {"network": "digits", **chosen(options)})
+    scene, advice = load_scene(picture, {"network": "digits", **chosen(options)})
+    if advice and scene.network.preparation.finds_ink and not scene.network.detection:
+        raise SheetcnnError(f"No verdict. {advice}")
     network, output = scene.network, forward(scene.network, scene.pixels)[-1]
     if network.detection:
         return [Prediction(each.label, each.score, each.edges) for each in detect(network, output)]

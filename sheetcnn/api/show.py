@@ -15,7 +15,8 @@ from sheetcnn.scene import Options, Picture, load_scene
 @dataclass(frozen=True, eq=False)
 class Preview:
     frames: list[Frame]
-    advice: str | None  # if the picture came out nearly flat
+    advice: str | None  # if the picture came out nearly flat, or gets no verdict
+    notes: tuple[str, ...]  # what was chosen for the network
 
     @property
     def values(self) -> dict[str, Array]:
@@ -39,7 +40,8 @@ def show(
             raise SheetcnnError(f"A preview cannot be saved as {output}. End its name in .png.")
         check_free(Path(output), force)
     scene, advice = load_scene(picture, options)
-    preview = Preview(frames(scene), advice)
+    has_verdict = not (advice and scene.network.preparation.finds_ink)
+    preview = Preview(frames(scene, has_verdict), advice, scene.network.notes)
     if output is not None:
         from sheetcnn.preview.picture import draw_picture
 

@@ -10,11 +10,21 @@ from numpy.random import Generator, default_rng
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
+from sheetcnn.loading import load_network
 from sheetcnn.network.checks import check_network, weight_shapes
-from sheetcnn.network.file import load_network, save_network, saved_paths
+from sheetcnn.network.file import save_network, saved_paths
 from sheetcnn.network.layers import Dense, Sigmoid, Softmax, Weighted
 from sheetcnn.network.model import Network
-from sheetcnn.pictures.folders import Skipped, list_pictures, read_pictures
+from sheetcnn.pictures.folders import (
+    Listing,
+    Pictures,
+    Skipped,
+    check_count,
+    list_pictures,
+    read_pictures,
+    suited,
+)
+from sheetcnn.pictures.preparation import Preparation
 from sheetcnn.preview.loss_plot import loss_plot
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, rounded
@@ -37,6 +47,16 @@ class TrainingResult:
     losses: list[float]  # one for each epoch
     skipped: Skipped
     files: list[Path]  # the .toml, the .npz and the loss plot
+    notes: tuple[str, ...]  # what was chosen for the network that it started from
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.network.labels
+
+    @property
+    def prepared_as(self) -> str:
+        preparation = self.network.preparation
+        return "digits" if preparation.digit else "pen drawings" if preparation.ink else "photos"
 
 
 def train(
@@ -62,13 +82,14 @@ def train(
     for planned in (path, weights_path, plot_path):
         check_free(planned, force)
     start = network if isinstance(network, Network) else load_network(network)
-    files, loose = list_pictures(Path(folder))
-    start = check_network(_for_labels(start, tuple(files), freeze), str(folder))
-    pictures = read_pictures(files, start.preparation, prod(start.input_shape))
+    listing = list_pictures(Path(folder))
+    start = check_network(_for_labels(start, tuple(listing.files), freeze), str(folder))
+    check_count(listing, prod(start.input_shape))
+    start = replace(start, preparation=suited(start.preparation, listing.files))
+    learnt, held = _split(listing, start.preparation, default_rng(seed))
 
-    held = _hold_out(pictures.classes, default_rng(seed))
-    pixels, classes = pictures.pixels[~held], pictures.classes[~held]
-    targets = np.eye(len(files), dtype=np.float32)[classes]
+    pixels = learnt.pixels
+    targets = np.eye(len(start.labels), dtype=np.float32)[learnt.classes]
     if start.shapes()[-1] == (1,):
         targets = targets[:, 1:]
     shown = np.tile(np.arange(len(pixels)), -(-MIN_EPOCH // len(pixels)))
@@ -88,16 +109,17 @@ def train(
         name=path.stem,
         description=f"{start.name}, trained on {len(pixels):,} pictures with seed {seed}",
         weights={**rounded(trained, DECIMALS).weights, **(start.weights if freeze else {})},
-        default_input=pictures.pixels[held][0].astype(np.float64),
+        default_input=held.pixels[0].astype(np.float64),
+        notes=(),
     )
-    score = accuracy(trained, pictures.pixels[held].astype(np.float64), pictures.classes[held])
-    count = int(held.sum())
+    score = accuracy(trained, held.pixels.astype(np.float64), held.classes)
+    count = len(held.pixels)
     title = f"Loss during training ({score:.1%} right on {count:,} held-out pictures)"
     with writing(plot_path, force) as stream:
         loss_plot(losses, title).save(stream, "PNG")
         written = [*save_network(trained, path, force), plot_path]
-    skipped = loose + pictures.skipped
-    return TrainingResult(trained, score, len(pixels), count, losses, skipped, written)
+    skipped = listing.skipped + learnt.skipped + held.skipped
+    return TrainingResult(trained, score, len(pixels), count, losses, skipped, written, start.notes)
 
 
 def _for_labels(network: Network, labels: tuple[str, ...], freeze: bool) -> Network:
@@ -134,6 +156,18 @@ def _rate(network: Network, freeze: bool) -> float:
     """Adam moves every weight about equally far, so the fewer they are the larger the step."""
     counts = [prod(shape) for shape in weight_shapes(network).values()]
     return min(0.03, 0.5 / sqrt(counts[-1] if freeze else sum(counts)))
+
+
+def _split(listing: Listing, preparation: Preparation, rng: Generator) -> tuple[Pictures, Pictures]:
+    """The pictures to learn from, and those for the test."""
+    read = read_pictures(listing.files, preparation, needs_two=True)
+    if listing.held_out:
+        return read, read_pictures(listing.held_out, preparation, needs_two=False)
+    held = _hold_out(read.classes, rng)
+    return (
+        Pictures(read.pixels[~held], read.classes[~held], read.skipped),
+        Pictures(read.pixels[held], read.classes[held], []),
+    )
 
 
 def _hold_out(classes: Array, rng: Generator) -> Array:

@@ -38,5 +38,5 @@ def command(picture: str | None, output: tuple[str, ...], **options: Any) -> Non
       sheetcnn build banana --kernel sobel-y -o banana.xlsx
     """
     built = sheetcnn.build(picture, output, **options)
-    note(built.advice)
+    note(*built.notes, built.advice)
     wrote(built.files)

@@ -12,9 +12,7 @@ from sheetcnn.cli.shared import network_options, note, picture_options
 @click.argument("pictures", nargs=-1, required=True, metavar="PICTURE...")
 @network_options
 @picture_options
-def command(
-    pictures: tuple[str, ...], network: str | None, divide_by: float | None, **options: Any
-) -> None:
+def command(pictures: tuple[str, ...], network: str | None, **options: Any) -> None:
     """Print path, label and probability, tab-separated.
 
     The network is digits unless another is named. A detector gives a line for each
@@ -25,14 +23,13 @@ def command(
       sheetcnn predict seven three --network lenet5
       sheetcnn predict shapes --network detector
     """
-    loaded = sheetcnn.load_network(network or "digits", pixel_divisor=divide_by)
-    # Loading once is quicker, but then --levels would not know that the divisor was chosen.
-    is_by_hand = divide_by and options["levels"]
-    options |= {"network": network, "divide_by": divide_by} if is_by_hand else {"network": loaded}
+    divisor, mean, std = map(options.pop, ("divide_by", "mean", "std"))
+    loaded = sheetcnn.load_network(network or "digits", pixel_divisor=divisor, mean=mean, std=std)
+    note(*loaded.notes)
     failed = False
     for picture in pictures:
         try:
-            predictions = sheetcnn.predict(picture, **options)
+            predictions = sheetcnn.predict(picture, network=loaded, **options)
         except sheetcnn.SheetcnnError as error:
             click.echo(f"Error: {error}", err=True)
             failed = True

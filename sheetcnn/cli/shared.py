@@ -66,8 +66,10 @@ network_options = _together(
         "--divide-by",
         type=float,
         metavar="N",
-        help="What the network divides pixels by.  [.onnx default: 255]",
+        help="What the network divides pixels by.  [default: the network's own]",
     ),
+    click.option("--mean", metavar="M|R,G,B", help="Subtracted from the pixels after that."),
+    click.option("--std", metavar="S|R,G,B", help="What the result is then divided by."),
 )
 palette_option = click.option(
     "--palette",

@@ -35,4 +35,4 @@ def command(picture: str | None, output: str | None, **options: Any) -> None:
         wrote([output])
     else:
         click.echo(preview.text(shutil.get_terminal_size().columns, _shows_colour()))
-    note(preview.advice)
+    note(*preview.notes, preview.advice)

@@ -21,7 +21,8 @@ from sheetcnn.cli.shared import force_option, given, note, seed_option, wrote
 def command(folder: str, **options: Any) -> None:
     """Teach a network from a folder of pictures.
 
-    FOLDER has a subfolder of pictures for each label.
+    FOLDER has a subfolder of pictures for each label, or has train, val and
+    test folders that do.
 
     \b
     Example:
@@ -32,7 +33,11 @@ def command(folder: str, **options: Any) -> None:
         click.echo(f"Epoch {epoch.number} of {epoch.total}: loss {epoch.loss:.4f}", err=True)
 
     result = sheetcnn.train(folder, progress=progress, **given(options))
-    note(*(f"Skipped a file. {message}" for _, message in result.skipped))
+    note(*result.notes)
+    for path, message in result.skipped:
+        note(f"Skipped a {'folder' if path.is_dir() else 'file'}. {message}")
+    click.echo(f"Labels: {', '.join(result.labels)}")
+    click.echo(f"Pictures were prepared as {result.prepared_as}.")
     click.echo(
         f"Held-out accuracy: {result.accuracy:.1%} on {result.held_out:,} pictures "
         f"(trained on {result.trained_on:,})"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
-from sheetcnn.drawings.pen import Canvas, placing
+from sheetcnn.drawings.pen import Canvas, Colour, placing
 from sheetcnn.errors import SheetcnnError
 
 SIDE = 240
@@ -37,10 +37,20 @@ def draw_digit(digit: int, rng: np.random.Generator) -> Image.Image:
     return canvas.finish()
 
 
-def write_digit(canvas: Canvas, digit: int, nib: float, rng: np.random.Generator) -> None:
+def bold_digit(digit: int, rng: np.random.Generator) -> Image.Image:
+    """A small white digit on black, as bold as MNIST's and with no margin. It is quick to draw."""
+    canvas = Canvas(48, (0, 0, 0), placing((rng.uniform(0.9, 1.2), 1), rng.uniform(0, 0.2), (0, 0)))
+    write_digit(canvas, digit, rng.uniform(0.95, 1.35), rng, (255, 255, 255))
+    image = canvas.finish().convert("L")
+    return image.crop(image.getbbox())
+
+
+def write_digit(
+    canvas: Canvas, digit: int, nib: float, rng: np.random.Generator, ink: Colour = INK
+) -> None:
     """Write on the canvas with a pen `nib` cells wide."""
     # The wobble depends on the place alone, so strokes that meet still meet.
     waves, phases = rng.normal(0, 0.6, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
     for stroke in STROKES[digit]:
         points = np.array([point.split(",") for point in stroke.split()], float)
-        canvas.stroke(points + 0.22 * np.sin(points @ waves + phases), nib, INK)
+        canvas.stroke(points + 0.22 * np.sin(points @ waves + phases), nib, ink)

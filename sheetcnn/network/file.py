@@ -1,4 +1,4 @@
-"""Load and save networks. docs/networks.md describes the file."""
+"""Read and save network files. docs/networks.md describes the file."""
 
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -7,37 +7,15 @@ from typing import Any
 
 from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.limits import MAX_WEIGHT
 from sheetcnn.network.checks import check_network, weight_shapes
-from sheetcnn.network.data import network_from_data, network_to_data
 from sheetcnn.network.input_table import input_table, read_input
-from sheetcnn.network.layer_tables import layer_tables, read_divisor, read_layers
+from sheetcnn.network.layer_tables import layer_tables, read_layers
 from sheetcnn.network.model import Detection, Network
+from sheetcnn.network.scaling import UNSCALED, Scaling, read_scaling
 from sheetcnn.network.weights_file import read_weights, write_weights
 from sheetcnn.toml_table import Table, read_toml
 
-__all__ = ["load_network", "network_from_data", "network_to_data", "save_network", "saved_paths"]
-
 FORMAT = 1
-
-
-def load_network(name_or_path: str | Path, *, pixel_divisor: float | None = None) -> Network:
-    """A built-in network, a .toml or an .onnx. `pixel_divisor` replaces the usual divisor."""
-    if pixel_divisor is not None and not 1 / MAX_WEIGHT <= pixel_divisor <= MAX_WEIGHT:
-        raise SheetcnnError(
-            f"Pixels cannot be divided by {pixel_divisor:g}. Use a positive number, such as 255, "
-            "or 1 to leave them as they are."
-        )
-    path = catalogue.find("networks", name_or_path)
-    if path.suffix.lower() == ".onnx":
-        from sheetcnn.network.onnx_import import import_onnx
-
-        return import_onnx(path, pixel_divisor)
-    if path.suffix.lower() in (".npz", ".pt", ".pth", ".h5", ".keras"):
-        raise SheetcnnError(
-            f"{path} is not a network file. Give the network's .toml, or export the model as .onnx."
-        )
-    return _read_network(read_toml(path), path, pixel_divisor)
 
 
 def saved_paths(path: str | Path) -> tuple[Path, Path]:
@@ -60,15 +38,16 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> lis
     return [path, weights_path] if network.weights else [path]
 
 
-def _read_network(table: Table, path: Path, pixel_divisor: float | None) -> Network:
+def read_network(path: Path, given: Scaling) -> Network:
+    """What is `given` replaces the same keys of [input]."""
+    table = read_toml(path)
     table.check_format(FORMAT)
     source = table.table("input")
     shape, preparation, default = read_input(source)
-    divisor = read_divisor(source) if "divide_by" in source else None
-    divisor = pixel_divisor or divisor
+    scale = given.over(read_scaling(source).over(UNSCALED))
     if not (tables := table.tables("layer")):
         raise table.wrong("layer", "one or more tables, each headed [[layer]]")
-    layers, inline = read_layers(tables, shape, None if divisor == 1 else divisor)
+    layers, inline = read_layers(tables, shape, None if scale == UNSCALED else scale)
     network = Network(
         name=path.stem,
         input_shape=shape,
@@ -126,8 +105,10 @@ def _as_toml(network: Network, weights_file: str) -> str:
         "weights": network.weights and weights_file,
     }
     source, layers = input_table(network), layer_tables(network.layers)
-    if len(layers) > 1 and set(layers[0]) == {"kind", "divide_by"} and layers[0]["divide_by"] != 1:
-        source = {"divide_by": layers.pop(0)["divide_by"], **source}
+    if len(layers) > 1 and layers[0]["kind"] == "scale" and "name" not in layers[0]:
+        scaling = {key: value for key, value in layers[0].items() if key != "kind"}
+        if scaling != {"divide_by": 1}:  # under [input], that would add no layer
+            source, layers = scaling | source, layers[1:]
     sections = [("", {key: value for key, value in head.items() if value}), ("[input]\n", source)]
     sections += [("[[layer]]\n", layer) for layer in layers]
     if network.detection:

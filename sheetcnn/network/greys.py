@@ -1,9 +1,41 @@
 """A network that learnt from 256 greys must give the same verdict when it is shown 10."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from sheetcnn import catalogue
+from sheetcnn.arrays import Array, white_of
 from sheetcnn.network.layers import Activation, ReLU, Scale, Softmax, Weighted
 from sheetcnn.network.model import Network
+from sheetcnn.pictures.pixels import is_grid
+
+
+def for_grid(network: Network, grid: Array, source: str) -> Network:
+    """A grid from 0 to 1, or from 0 to 9, is not taken for a nearly black picture."""
+    white = int(white_of(grid))
+    if white >= 255 or grid.ndim != 3 or grid.min() < 0 or not grid.any():
+        return network
+    adapted = for_levels(network, white + 1) if _expects_256_greys(network) else network
+    if adapted is network:
+        return network
+    return replace(
+        adapted,
+        preparation=replace(network.preparation, levels=white + 1),
+        notes=(*network.notes, f"No number in {source} is above {white}, so {white} is white."),
+    )
+
+
+def _expects_256_greys(network: Network) -> bool:
+    """Whether it was made for pictures, and not by hand for a grid of small numbers."""
+    if network.divisor_is_given or network.preparation.levels != 256 or not network.layers:
+        return False
+    first, default = network.layers[0], network.default_input
+    if isinstance(first, Scale) and first.divisor * max(first.std) > 50:
+        return True
+    if network.preparation.digit:
+        return True
+    path = isinstance(default, str) and catalogue.built_in("samples").get(default, Path(default))
+    return isinstance(path, Path) and not is_grid(path)
 
 
 def for_levels(network: Network, levels: int) -> Network:
@@ -13,7 +45,7 @@ def for_levels(network: Network, levels: int) -> Network:
         return network
     first, *rest = network.layers
     if isinstance(first, Scale):
-        divisor = white if first.divisor == white else first.divisor * white / usual
+        divisor = white if first.divisor == white != 1 else first.divisor * white / usual
         return replace(network, layers=(replace(first, divisor=divisor), *rest))
     if network.shapes()[-1][1:] and not network.detection:
         return network  # it ends in maps, which should follow the pixels
@@ -21,7 +53,7 @@ def for_levels(network: Network, levels: int) -> Network:
     # are changed, so that the early sheets keep their small whole numbers.
     last = None
     for layer in network.layers:
-        if isinstance(layer, Activation | Softmax) and not isinstance(layer, ReLU):
+        if isinstance(layer, Activation | Softmax | Scale) and not isinstance(layer, ReLU):
             break
         if isinstance(layer, Weighted) and layer.name in network.weights:
             last = layer.name

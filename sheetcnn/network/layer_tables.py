@@ -1,11 +1,11 @@
 """The [[layer]] tables of a network file, read and written."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, get_args
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.limits import MAX_CELLS, MAX_SIDE, MAX_WEIGHT
+from sheetcnn.limits import MAX_CELLS, MAX_SIDE
 from sheetcnn.network.input_table import read_pair, short_pair
 from sheetcnn.network.layers import (
     Convolution,
@@ -20,6 +20,7 @@ from sheetcnn.network.layers import (
 )
 from sheetcnn.network.model import Weights
 from sheetcnn.network.names import KIND_BY_WORD, KINDS, default_names, name_problem
+from sheetcnn.network.scaling import Scaling, read_scaling
 from sheetcnn.network.typed_numbers import read_kernels, read_numbers
 from sheetcnn.toml_table import Table, is_whole
 
@@ -27,15 +28,15 @@ PADDING = f"a whole number from 0 to {MAX_SIDE:,}, or four: [top, bottom, left, 
 
 
 def read_layers(
-    tables: list[Table], shape: Shape, divisor: float | None
+    tables: list[Table], shape: Shape, scale: Scale | None
 ) -> tuple[tuple[Layer, ...], dict[str, Weights]]:
-    """The layers, with those that `divide_by` and `padding` imply, and their inline weights."""
+    """The layers, with those that [input] and `padding` imply, and their inline weights."""
     kinds = [KIND_BY_WORD[table.choice("kind", list(KIND_BY_WORD))] for table in tables]
-    every: list[type[Layer]] = [Scale] if divisor else []
+    every: list[type[Layer]] = [Scale] if scale else []
     for table, kind in zip(tables, kinds, strict=True):
         every += [Pad, kind] if _is_padded(table, kind) else [kind]
     names = iter(default_names(every))
-    layers: list[Layer] = [Scale(next(names)[0], divisor)] if divisor else []
+    layers: list[Layer] = [replace(scale, name=next(names)[0])] if scale else []
     weights = {}
     for table, kind in zip(tables, kinds, strict=True):
         pad_name = next(names)[0] if _is_padded(table, kind) else None
@@ -61,10 +62,6 @@ def read_layers(
     return tuple(layers), weights
 
 
-def read_divisor(table: Table) -> float:
-    return table.number("divide_by", low=1 / MAX_WEIGHT, high=int(MAX_WEIGHT))
-
-
 def layer_tables(layers: tuple[Layer, ...]) -> list[dict[str, Any]]:
     """A table for each layer, without the names that it would be given anyway."""
     tables, names = [], default_names([type(layer) for layer in layers])
@@ -75,6 +72,7 @@ def layer_tables(layers: tuple[Layer, ...]) -> list[dict[str, Any]]:
                 del fields[key]
         if isinstance(layer, Scale):
             fields["divide_by"] = fields.pop("divisor")
+            fields = {key: v for key, v in fields.items() if v != getattr(Scale, key, None)}
         if isinstance(layer, Pad):
             fields["padding"] = tuple(fields.pop(key) for key in ("top", "bottom", "left", "right"))
         fields = {key: short_pair(v) if isinstance(v, tuple) else v for key, v in fields.items()}
@@ -100,7 +98,9 @@ def _read_layer(
     if kind is GlobalPool:
         return GlobalPool(name, table.choice("mode", get_args(PoolMode), GlobalPool.mode)), None
     if kind is Scale:
-        return Scale(name, read_divisor(table)), None
+        if (scaling := read_scaling(table)) == Scaling():
+            raise table.error("divide_by", "is missing. Give it, or a mean or a std.")
+        return scaling.over(Scale(name, 1)), None
     return _read_pad(table, name, PADDING) if kind is Pad else kind(name), None
 
 

@@ -40,6 +40,8 @@ class Network:
     preparation: Preparation = field(default_factory=Preparation)
     default_input: str | Array | None = None  # a sample's name, a file or the numbers themselves
     detection: Detection | None = None
+    divisor_is_given: bool = False  # by the user, so it is not adapted to the input's greys
+    notes: tuple[str, ...] = ()  # what was chosen for the user, such as an ONNX model's scaling
 
     def shapes(self) -> list[Shape]:
         """The input's shape, then each layer's. A layer that does not fit is refused."""

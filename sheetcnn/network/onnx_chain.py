@@ -6,8 +6,9 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.network.checks import check_cells
-from sheetcnn.network.layers import Flatten, GlobalPool, Layer, Pad, Pool, Weighted
+from sheetcnn.network.layers import Flatten, GlobalPool, Layer, Pad, Pool, Scale, Weighted
 from sheetcnn.network.model import Weights
+from sheetcnn.network.scaling import per_channel
 
 
 class Unsupported(Exception):
@@ -60,9 +61,7 @@ class Chain:
                 raise Unsupported("has weights that do not fit its input")
             self.weights[len(self.layers)] = self._absorb(weights)
         elif self.waiting and not _commutes(layer, *self.waiting):
-            raise Unsupported(
-                "follows a normalisation that cannot be folded into a convolution or dense layer"
-            )
+            self._add_scale(*self.waiting)
         self.layers.append(layer)
         if isinstance(layer, Weighted | Pad | Pool | GlobalPool):
             self.shape = layer.output_shape(self.shape)
@@ -83,6 +82,15 @@ class Chain:
             old_scales, old_shifts = self.waiting or (1, 0)
             self.waiting = old_scales * scales, old_shifts * scales + shifts
 
+    def _add_scale(self, scale: Array, shift: Array) -> None:
+        """What cannot be folded, such as a shift before zero padding, gets a layer of its own."""
+        if not (np.isfinite([scale, shift]).all() and scale.all()):
+            raise Unsupported("follows a normalisation that multiplies by 0 or is not finite")
+        divisor = 255 if self.divides_pixels and not self.layers else 1
+        mean, std = (_short(part / divisor) for part in (-shift / scale, 1 / scale))
+        self.layers.append(Scale("", divisor, mean, std))
+        self.waiting = None
+
     def _per_map(self, numbers: Array | float) -> Array:
         ours: Array = np.empty(self.order.size)
         ours[self.order] = np.broadcast_to(numbers, (1, *self.order.shape))[0]
@@ -99,6 +107,11 @@ class Chain:
         values = weights.values.reshape(*weights.values.shape[:2], -1)
         bias = values.sum(axis=2) @ shift + (0 if weights.bias is None else weights.bias)
         return Weights((values * scale[:, None]).reshape(weights.values.shape), bias)
+
+
+def _short(numbers: Array) -> tuple[float, ...]:
+    """To the 7 figures of a float32, so that 0.1307 is shown as it was typed."""
+    return per_channel(np.array([float(f"{number:.7g}") for number in numbers]) + 0.0)
 
 
 def _commutes(layer: Layer, scale: Array, shift: Array) -> bool:

@@ -1,6 +1,6 @@
 """Turn a sequential ONNX model into a network."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +10,20 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_SIDE
 from sheetcnn.network.checks import check_network
 from sheetcnn.network.layers import Activation, Layer, Scale, Sigmoid, Softmax, Weighted
-from sheetcnn.network.model import Network, Weights
+from sheetcnn.network.model import Network
 from sheetcnn.network.names import default_names
 from sheetcnn.network.onnx_chain import Chain
+from sheetcnn.network.scaling import UNSCALED
 from sheetcnn.pictures.preparation import Preparation
 
-MNIST = (1, 28, 28)
+
+@dataclass(frozen=True)
+class Imported:
+    network: Network  # just what the file holds, with no scaling before it
+    divides_pixels: bool  # whether the model itself takes 0 to 255 down to about 1
 
 
-def import_onnx(path: Path, pixel_divisor: float | None = None) -> Network:
-    """Unless told otherwise, pixels are divided by 255, once: by us or by the model itself."""
+def import_onnx(path: Path) -> Imported:
     try:
         from sheetcnn.network.onnx_graph import follow, model_input, open_model
     except ImportError as error:
@@ -36,22 +40,30 @@ def import_onnx(path: Path, pixel_divisor: float | None = None) -> Network:
         _finish(chain)
     except SheetcnnError as error:
         raise SheetcnnError(f"{path}: {error}") from error
-    if pixel_divisor is None:
-        pixel_divisor = 1 if chain.divides_pixels or len(input_shape) == 1 else Scale.divisor
-    layers, weights = _named(chain, pixel_divisor)
-    classes = _classes(chain)
-    digit = input_shape == MNIST and classes == 10
+    layers = _named(chain.layers)
     network = Network(
         name=path.stem,
         input_shape=input_shape,
         layers=layers,
-        weights=weights,
-        labels=tuple(map(str, range(classes))),
+        weights={layers[place].name: weights for place, weights in chain.weights.items()},
+        labels=tuple(map(str, range(_classes(chain)))),
         description=f"Imported from {path.name}",
-        preparation=_preparation(input_shape, digit),
-        default_input=_default_input(input_shape, digit),
+        preparation=_preparation(input_shape),
+        default_input=_default_input(input_shape),
     )
-    return check_network(network, str(path))
+    return Imported(check_network(network, str(path)), chain.divides_pixels)
+
+
+def with_scale(network: Network, scale: Scale) -> Network:
+    """An imported network after `scale`, which shares a sheet with the model's own if it can."""
+    first, *rest = network.layers
+    if scale == UNSCALED:
+        return network
+    if isinstance(first, Scale) and not scale.normalises:
+        layers = [replace(first, divisor=first.divisor * scale.divisor), *rest]
+    else:
+        layers = [scale, first, *rest]
+    return replace(network, layers=_named(layers))
 
 
 def _start(sides: Shape, transposed: bool) -> Chain:
@@ -98,25 +110,25 @@ def _classes(chain: Chain) -> int:
     return chain.shape[0] if len(chain.shape) == 1 else 0
 
 
-def _named(chain: Chain, divisor: float) -> tuple[tuple[Layer, ...], dict[str, Weights]]:
-    first: list[Layer] = [] if divisor == 1 else [Scale("", divisor)]
-    layers = first + chain.layers
-    for index, (name, weights_name) in enumerate(default_names(list(map(type, layers)))):
-        layer = replace(layers[index], name=name)
+def _named(layers: list[Layer]) -> tuple[Layer, ...]:
+    named = []
+    for layer, (name, weights_name) in zip(
+        layers, default_names(list(map(type, layers))), strict=True
+    ):
         if isinstance(layer, Weighted):
             layer = replace(layer, weights_name=weights_name)
-        layers[index] = layer
-    return tuple(layers), {layers[len(first) + i].name: w for i, w in chain.weights.items()}
+        named.append(replace(layer, name=name))
+    return tuple(named)
 
 
-def _preparation(shape: Shape, digit: bool) -> Preparation:
+def _preparation(shape: Shape) -> Preparation:
     if len(shape) == 1:
         return Preparation()
     channels, height, width = shape
-    return Preparation((width, height), channel="rgb" if channels == 3 else "grey", digit=digit)
+    return Preparation((width, height), channel="rgb" if channels == 3 else "grey")
 
 
-def _default_input(shape: Shape, digit: bool) -> str | Array:
+def _default_input(shape: Shape) -> str | Array:
     if len(shape) == 1:
         return np.ones(shape)
-    return "seven" if digit else "house" if shape[0] == 3 else "apple"
+    return "house" if shape[0] == 3 else "apple"

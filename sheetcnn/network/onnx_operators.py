@@ -184,9 +184,14 @@ def _transpose(chain: Chain, node: Node) -> None:
 
 def _change_rank(change: Callable[..., Array], chain: Chain, node: Node) -> None:
     axes = node.constant(1, "axes")
-    if axes is None or 0 in axes:
+    axes = None if axes is None else tuple(map(int, axes))
+    if node.batch > 1 and (axes is None or 0 in axes):
         raise Unsupported("has axes that include the batch")
-    chain.order = change(chain.order[None], tuple(map(int, axes)))[0]
+    # With one example, a new first axis can be the batch, and the old one a channel.
+    changed = change(chain.order[None], axes)
+    if changed.ndim < 2 or len(changed) > 1:
+        raise Unsupported("has axes that include the batch")
+    chain.order = changed[0]
 
 
 def _dropout(chain: Chain, node: Node) -> None:

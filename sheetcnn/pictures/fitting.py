@@ -50,3 +50,8 @@ def border_grey(band: Image.Image) -> int:
     sides = ((0, 0, w, 1), (0, h - 1, w, h), (0, 0, 1, h), (w - 1, 0, w, h))
     edge = np.sort(np.concatenate([np.asarray(band.crop(side)).ravel() for side in sides]))
     return int(edge[edge.size // 2])
+
+
+def border(grid: Array) -> Array:
+    """The outermost cells."""
+    return np.concatenate([grid[0], grid[-1], grid[:, 0], grid[:, -1]])

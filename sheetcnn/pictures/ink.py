@@ -25,6 +25,11 @@ def bold_drawing(band: Image.Image, size: tuple[int, int], how: Fit) -> Array:
 
 def find_ink(band: Image.Image) -> Array:
     """True where there is ink, dark on light or light on dark. Its size may differ from band's."""
+    return ink_and_greys(band)[0]
+
+
+def ink_and_greys(band: Image.Image) -> tuple[Array, Array]:
+    """The ink, and the picture at the same size as dark marks on a light ground."""
     if max(band.size) > LARGEST:
         band = band.reduce(-(-max(band.size) // LARGEST))
     elif max(band.size) < SMALLEST:
@@ -41,11 +46,11 @@ def find_ink(band: Image.Image) -> Array:
     floor = max(FAINTEST_INK, 7 * float(usual - low))
     marks = darkness[darkness > floor]
     if marks.size < max(band.size) / 50:
-        return np.zeros(darkness.shape, bool)
+        return np.zeros(darkness.shape, bool), np.asarray(smooth)
     # Half the pen's darkness is the stroke's true edge, and leaves out faint ruled lines.
     # Shadow dims chalk far more than its board, so there a third is enough.
     ink: Array = darkness > max(floor, float(np.quantile(marks, 0.97)) / (3 if chalk else 2))
-    return ink
+    return ink, np.asarray(smooth)
 
 
 def stroke_width(ink: Array) -> float:

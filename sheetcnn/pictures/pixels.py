@@ -1,7 +1,9 @@
 """A picture, a sample or a grid of numbers becomes (channels, height, width) pixels."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import prod
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -10,25 +12,43 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array, white_of
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.pictures.decode import flatten, open_picture
-from sheetcnn.pictures.fitting import crop, fit
+from sheetcnn.pictures.fitting import border, crop, fit
 from sheetcnn.pictures.preparation import DEFAULT_SIZE, Channel, Preparation
 from sheetcnn.tables.rows import TABLE_ENDINGS
+
+if TYPE_CHECKING:
+    from sheetcnn.pictures.digit import Flaw
 
 COLOURS: tuple[Channel, ...] = ("red", "green", "blue")
 MIN_DETAIL = 1_000  # pixels on the shorter side: enough to keep a thin pen line
 FLAT = 24  # a grid that spans fewer grey levels than this looks blank
 
 
+@dataclass(frozen=True, eq=False)
+class Reading:
+    pixels: Array
+    flaw: "Flaw | None" = None  # if the preparation looked for ink, and ruined the picture
+
+
 def read_pixels(source: str | Path, preparation: Preparation) -> Array:
-    """The pixels of an image file, a built-in sample or a file holding a grid of numbers."""
+    return read_picture(source, preparation).pixels
+
+
+def read_picture(source: str | Path, preparation: Preparation) -> Reading:
+    """An image file, a built-in sample or a file holding a grid of numbers."""
     if Path(source).is_dir() and str(source).lower() not in catalogue.built_in("samples"):
         raise SheetcnnError(f"{source} is a folder. Name one picture inside it.")
     path = catalogue.find("samples", source)
-    if _is_grid(path):
+    if is_grid(path):
         from sheetcnn.tables.grid import read_grid
 
-        return _prepare_grid(read_grid(path), preparation, source)
-    return _shrink(_open(path, preparation), preparation)
+        grid = read_grid(path)
+        return (
+            _read_digit_grid(grid, preparation, source)
+            if preparation.digit
+            else Reading(_prepare_grid(grid, preparation, source))
+        )
+    return _read_image(_open(path, preparation), preparation)
 
 
 def prepare(image: Image.Image, preparation: Preparation) -> Array:
@@ -41,12 +61,9 @@ def flat_advice(source: str | Path, preparation: Preparation, pixels: Array) -> 
     if _spread(pixels) * 255 / (preparation.levels - 1) >= FLAT:
         return None
     path = catalogue.find("samples", source)
-    if _is_grid(path):
+    if is_grid(path):
         return None
     image = _open(path, preparation)
-    if preparation.ink or preparation.digit:
-        return f"No ink was found in {source}. Use a darker pen, or pick the drawing with --crop."
-
     plain = replace(preparation, levels=256, contrast=False)
     spreads = {name: _spread(_shrink(image, replace(plain, channel=name))) for name in COLOURS}
     best = max(COLOURS, key=spreads.__getitem__)
@@ -66,7 +83,7 @@ def _spread(pixels: Array) -> float:
     return float(np.ptp(pixels, axis=(1, 2)).max())
 
 
-def _is_grid(path: Path) -> bool:
+def is_grid(path: Path) -> bool:
     return path.suffix.lower() in TABLE_ENDINGS
 
 
@@ -77,20 +94,26 @@ def _open(path: Path, preparation: Preparation) -> Image.Image:
 
 
 def _shrink(image: Image.Image, preparation: Preparation) -> Array:
-    size = preparation.size or DEFAULT_SIZE
+    return _read_image(image, preparation).pixels
+
+
+def _read_image(image: Image.Image, preparation: Preparation) -> Reading:
+    size, flaw = preparation.size or DEFAULT_SIZE, None
     if preparation.crop:
         image = crop(image, preparation.crop)
-    if preparation.digit or preparation.ink:
+    if preparation.finds_ink:
         from sheetcnn.pictures import digit, ink
 
         band = _bands(image, "grey" if preparation.channel == "rgb" else preparation.channel)[0]
         if preparation.digit:
-            grids = [digit.like_mnist(band, size)]
+            grid, flaw = digit.like_mnist(band, size)
         else:
-            grids = [ink.bold_drawing(band, size, preparation.fit)]
+            grid = ink.bold_drawing(band, size, preparation.fit)
+            flaw = digit.Flaw.NO_INK if np.ptp(grid) < FLAT else None
+        grids = [grid]
     else:
         grids = [fit(band, size, preparation.fit) for band in _bands(image, preparation.channel)]
-    return _tone(_stack(grids, preparation.channel).astype(np.int64), preparation)
+    return Reading(_tone(_stack(grids, preparation.channel).astype(np.int64), preparation), flaw)
 
 
 def _bands(image: Image.Image, channel: Channel) -> list[Image.Image]:
@@ -117,6 +140,22 @@ def _tone(pixels: Array, preparation: Preparation, white: float = 255) -> Array:
     if preparation.levels != 256:
         pixels = np.rint(pixels * (preparation.levels - 1) / white).astype(np.int64)
     return pixels
+
+
+def _read_digit_grid(grid: Array, preparation: Preparation, source: str | Path) -> Reading:
+    from sheetcnn.pictures.digit import grid_flaw
+
+    if preparation.size and min(grid.shape) == 1 and grid.size == prod(preparation.size):
+        grid = grid.reshape(preparation.size[::-1])  # one row, as data sets keep a digit
+    greys = grid.clip(0) * (255 / white_of(grid))
+    is_dark_on_light = has_light_border(greys)
+    pixels = _prepare_grid(grid, preparation, source)
+    return Reading(pixels, grid_flaw(255 - greys if is_dark_on_light else greys))
+
+
+def has_light_border(grid: Array) -> bool:
+    """Whether the outermost cells are nearer to the lightest cell than to the darkest."""
+    return bool(np.median(border(grid)) > (grid.min() + grid.max()) / 2)
 
 
 def _prepare_grid(grid: Array, preparation: Preparation, source: str | Path) -> Array:

@@ -26,6 +26,10 @@ class Preparation:
     ink: bool = False  # thin pen on uneven paper
     digit: bool = False  # as MNIST: light ink on black, scaled to 20/28 of the grid and centred
 
+    @property
+    def finds_ink(self) -> bool:
+        return self.ink or self.digit
+
     def __post_init__(self) -> None:
         if self.size is not None:
             _check_size(self.size)

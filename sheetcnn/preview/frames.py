@@ -75,7 +75,7 @@ def _box_frames(scene: Scene, maps: Array) -> Iterator[Frame]:
         )
 
 
-def frames(scene: Scene) -> list[Frame]:
+def frames(scene: Scene, has_verdict: bool = True) -> list[Frame]:
     network = scene.network
     first, *outputs = forward(network, scene.pixels)
     made, shading = [Frame(INPUT, first, scene.shading)], scene.shading
@@ -85,7 +85,7 @@ def frames(scene: Scene) -> list[Frame]:
             kernels = network.weights[layer.name].values
             if kernels.shape[:2] == (1, 1):
                 made.append(Frame(layer.weights_name, kernels[0], shading))
-        if layer is network.layers[-1] and network.labels and values.ndim == 1:
+        if has_verdict and layer is network.layers[-1] and network.labels and values.ndim == 1:
             label, probability = verdict(network, values)
             remark = f"Prediction: {label} ({probability:.3f})"
         made.append(Frame(layer.name, values, shading, remark))

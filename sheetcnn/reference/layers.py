@@ -49,12 +49,19 @@ def weights_gradient(layer: Layer, x: Array, dy: Array, weights: Weights) -> Wei
 
 @output.register
 def scale(layer: Scale, x: Array) -> Array:
-    return x / layer.divisor
+    scaled = x / layer.divisor
+    if not layer.normalises:
+        return scaled
+    return np.asarray((scaled - _by_channel(layer.mean, x)) / _by_channel(layer.std, x))
 
 
 @input_gradient.register
 def scale_back(layer: Scale, x: Array, y: Array, dy: Array) -> Array:
-    return dy / layer.divisor
+    return np.asarray(dy / layer.divisor / _by_channel(layer.std, dy))
+
+
+def _by_channel(numbers: tuple[float, ...], batch: Array) -> Array:
+    return np.array(numbers, np.result_type(batch, 1.0)).reshape(-1, *[1] * (batch.ndim - 2))
 
 
 @output.register

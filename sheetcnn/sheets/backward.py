@@ -113,7 +113,7 @@ def _plain_rule(workbook: Workbook, source: Stage, stage: Stage, gradient: Gradi
     """The way back through a layer that has no weights."""
     match layer := stage.layer:
         case layers.Scale():
-            return Rule(rules.scale_back(gradient.cells, layer.divisor))
+            return Rule(rules.scale_back(gradient.cells, layer))
         case layers.Pad():
             _, height, width = source.values.shape
             return Rule(gradient.cells[:, layer.top :, layer.left :][:, :height, :width])

@@ -4,10 +4,12 @@ Axes before a layer's own, such as steps or pictures, broadcast. A backward rule
 the loss's gradient at the layer's `result`.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.layers import Pair, PoolMode
+from sheetcnn.network.layers import Pair, PoolMode, Scale
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range, Term, total
 from sheetcnn.spreadsheet.functions import (
     ABS,
@@ -41,12 +43,23 @@ def _plus_bias(formula: Formula, bias: Cells | None) -> Formula:
     return formula if bias is None else formula + bias
 
 
-def scale(source: Cells, divisor: float) -> Formula:
-    return source / divisor
+def _by_channel(numbers: tuple[float, ...], cells: Cells) -> Term:
+    if len(numbers) == 1:
+        return numbers[0]
+    return np.array(numbers) if len(cells.shape) == 1 else np.array(numbers)[:, None, None]
 
 
-def scale_back(gradient: Cells, divisor: float) -> Formula:
-    return gradient / divisor
+def scale(source: Cells, layer: Scale) -> Formula:
+    """Divide, subtract the mean, and divide by the standard deviation. Idle steps are left out."""
+    formula = source if layer.divisor == 1 and layer.normalises else source / layer.divisor
+    if any(layer.mean):
+        formula = formula - _by_channel(layer.mean, source)
+    return formula if set(layer.std) == {1} else formula / _by_channel(layer.std, source)
+
+
+def scale_back(gradient: Cells, layer: Scale) -> Formula:
+    """The same divisions. Subtracting a constant changes no slope."""
+    return scale(gradient, replace(layer, mean=(0,)))
 
 
 def convolution(source: Cells, kernels: Cells, bias: Cells | None, stride: Pair) -> Formula:

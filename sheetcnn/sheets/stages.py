@@ -95,7 +95,7 @@ def _formula(
 ) -> Formula:
     match layer:
         case layers.Scale():
-            return rules.scale(source, layer.divisor)
+            return rules.scale(source, layer)
         case layers.Convolution() if weights:
             return rules.convolution(source, weights, bias, layer.stride)
         case layers.Dense() if weights:
@@ -134,7 +134,7 @@ def _add_softmax(placed: Placed, name: str, source: Stage, values: Array) -> Cel
 
 def stage_shading(layer: layers.Layer, source: Shading) -> Shading:
     """Scaling and padding leave a picture a picture."""
-    if isinstance(layer, layers.Scale) and source.white:
+    if isinstance(layer, layers.Scale) and source.white and not layer.normalises:
         return replace(source, white=source.white / layer.divisor)
     return source if isinstance(layer, layers.Pad) else Shading(source.palette)
 

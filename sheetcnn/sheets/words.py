@@ -1,5 +1,7 @@
 """What the sheets say about each layer."""
 
+from dataclasses import replace
+
 from sheetcnn.arrays import Shape, describe_shape
 from sheetcnn.network import layers
 from sheetcnn.network.model import Weights
@@ -27,7 +29,7 @@ def summary(layer: layers.Layer) -> str:
     """A few words for Overview."""
     match layer:
         case layers.Scale():
-            return f"Divide by {layer.divisor:g}."
+            return f"{layer.in_words().capitalize()}."
         case layers.Pad():
             return "Add a border of zeros."
         case layers.Convolution():
@@ -66,6 +68,11 @@ def explanation(layer: layers.Layer, source: str, shape: Shape, has_bias: bool) 
     """The note on a layer's sheet. `shape` is that of its source."""
     bias = ", plus the bias" if has_bias else ""
     match layer:
+        case layers.Scale() if layer.normalises:
+            return (
+                f"Take each number of {source}, and {layer.in_words()}. This is normalising: it "
+                "gives the numbers the middle and the spread that the network learnt from."
+            )
         case layers.Scale():
             return f"Each number of {source} divided by {layer.divisor:g}, to keep the sums small."
         case layers.Pad():
@@ -116,7 +123,7 @@ def backward_summary(layer: layers.Layer) -> str:
     """A few words to stand beside `summary`."""
     match layer:
         case layers.Scale():
-            return f"Divide by {layer.divisor:g}."
+            return f"{replace(layer, mean=(0,)).in_words().capitalize()}."
         case layers.Pad():
             return "Drop the border."
         case layers.Convolution():
@@ -141,6 +148,9 @@ def backward_summary(layer: layers.Layer) -> str:
 def backward_explanation(layer: layers.Layer, source: str, gradient: str) -> str:
     """How the gradient on the sheet `gradient` gets back through the layer to its source."""
     match layer:
+        case layers.Scale() if layer.normalises:
+            steps = replace(layer, mean=(0,)).in_words()
+            return f"Take each number of {gradient}, and {steps}. Subtracting changes no slope."
         case layers.Scale():
             return f"Each number of {gradient} is divided by {layer.divisor:g} too."
         case layers.Pad():

@@ -3,12 +3,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
+from sheetcnn.api.predict import predict
 from sheetcnn.api.train import train
+from sheetcnn.cli import cli
 from sheetcnn.drawings.digits import draw_digit
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.file import load_network
+from sheetcnn.loading import load_network
 from sheetcnn.preview.loss_plot import LINE, loss_plot
 from sheetcnn.reference.forward import forward, verdict
 
@@ -112,3 +115,67 @@ def test_unusable_folders_are_refused(folder, tmp_path):
 def test_any_losses_can_be_plotted(losses):
     colours = {colour for _, colour in loss_plot(losses, "Loss").getcolors(100_000)}
     assert tuple(bytes.fromhex(LINE[1:])) in colours
+
+
+def test_photos_are_prepared_as_photos(tmp_path):
+    rng = np.random.default_rng(0)
+    for label, shape in (("upright", (3, 12)), ("flat", (12, 3))):
+        (tmp_path / "photos" / label).mkdir(parents=True)
+        for number in range(10):
+            patches = Image.fromarray(rng.integers(60, 200, shape, np.uint8))
+            patches.resize((90, 90), Image.BICUBIC).save(tmp_path / f"photos/{label}/{number}.jpg")
+    result = train(tmp_path / "photos", output=tmp_path / "mine.toml", epochs=3, freeze=True)
+    assert (result.prepared_as, result.accuracy, result.skipped) == ("photos", 1, [])
+    assert (
+        predict(tmp_path / "photos/flat/0.jpg", network=tmp_path / "mine.toml")[0].label == "flat"
+    )
+
+
+def test_drawings_of_several_marks_keep_their_whole_page(folder, tmp_path):
+    for path in (folder / "zero").iterdir():
+        with Image.open(path) as zero:
+            Image.fromarray(np.tile(zero, (1, 2, 1))).save(path)
+    result = train(folder, output=tmp_path / "mine.toml", epochs=3)
+    assert (result.prepared_as, result.skipped) == ("pen drawings", [])
+    assert predict(folder / "zero/0.png", network=tmp_path / "mine.toml")[0].label == "zero"
+
+
+def test_a_blank_page_among_digits_is_skipped(folder, tmp_path):
+    Image.new("L", (90, 90), 240).save(folder / "zero/0.png")
+    result = train(folder, output=tmp_path / "mine.toml", epochs=1)
+    assert result.prepared_as == "digits"
+    assert [(path.name, why[:6]) for path, why in result.skipped] == [("0.png", "No ink")]
+
+
+@pytest.mark.parametrize(
+    ("parts", "counts"),
+    [
+        ({"train": 6, "test": 4}, (18, 12)),
+        ({"Train": 5, "val": 2, "Test": 3}, (15, 9)),
+        ({"training_set": 7, "validation": 3}, (21, 9)),
+        ({"train": 7, "valid": 2, "test/unlabelled": 1}, (21, 6)),
+        ({"train": 10}, (24, 6)),
+    ],
+)
+def test_the_parts_of_a_data_set_are_not_labels(drawings, tmp_path, parts, counts):
+    for label in LABELS:
+        pictures = iter((drawings / label).iterdir())
+        for part, count in parts.items():
+            (target := tmp_path / "set" / part / label).mkdir(parents=True)
+            for _ in range(count):
+                shutil.copy(next(pictures), target)
+    result = train(tmp_path / "set", output=tmp_path / "mine.toml", epochs=1)
+    assert (result.labels, (result.trained_on, result.held_out)) == (tuple(LABELS), counts)
+
+
+def test_train_is_a_label_among_others_and_the_labels_are_printed(folder, tmp_path):
+    (folder / "zero").rename(folder / "train")
+    arguments = ["train", str(folder), "--epochs", "1", "-o", str(tmp_path / "mine.toml")]
+    assert "Labels: =four, sept é, train\n" in CliRunner().invoke(cli, arguments).stdout
+
+
+def test_parts_with_no_labels_inside_are_refused(folder, tmp_path):
+    for label, part in zip(LABELS, ("train", "val", "test"), strict=True):
+        (folder / label).rename(folder / part)
+    with pytest.raises(SheetcnnError, match="parts of a data set, not labels"):
+        train(folder, output=tmp_path / "mine.toml")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -228,7 +229,7 @@ def test_the_old_windows_console_gets_no_colour_codes(monkeypatch, name, expecte
 @pytest.mark.parametrize(("typed", "read"), [("a[1].png", "a[1].png"), ("*1.png", "a1.png")])
 def test_on_windows_brackets_are_part_of_a_name_and_a_star_is_a_wildcard(typed, read):
     for name in ("a[1].png", "a1.png"):
-        Image.new("L", (28, 28)).save(name)
+        Image.fromarray(np.eye(28, dtype=np.uint8) * 255).save(name)
     program = (
         "import os, types, click.core, sheetcnn.cli;"
         "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'}); sheetcnn.cli.main()"

@@ -41,7 +41,9 @@ def random_network(rng):
         add(pick(kinds.ReLU, kinds.ReLU if exact else kinds.Tanh, kinds.Sigmoid, kinds.Tanh))
 
     if rng.random() < 0.5:
-        add(kinds.Scale, pick(2, 4))
+        divisor = pick(2, 4)
+        by_channel = (0.25, -0.5, 1.0)[: shape[0]], (0.5, 2.0, 0.25)[: shape[0]]
+        add(kinds.Scale, divisor, *(by_channel if shape[1] % 2 else ()))
     for _ in range(rng.integers(1, 3)):
         modes = ("max", "max", "average") if exact else ("average",)
         if rng.random() < 0.6:

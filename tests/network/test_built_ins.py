@@ -3,7 +3,7 @@ import pytest
 
 from sheetcnn.drawings.digits import draw_digit
 from sheetcnn.drawings.fruit import fruit_set
-from sheetcnn.network.file import load_network
+from sheetcnn.loading import load_network
 from sheetcnn.pictures.pixels import prepare, read_pixels
 from sheetcnn.reference.forward import forward, verdict
 from sheetcnn.reference.training import accuracy

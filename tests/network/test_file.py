@@ -7,7 +7,9 @@ import pytest
 
 from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.file import load_network, network_from_data, network_to_data, save_network
+from sheetcnn.loading import load_network
+from sheetcnn.network.data import network_from_data, network_to_data
+from sheetcnn.network.file import save_network
 from sheetcnn.network.layers import Pad, Scale
 from sheetcnn.network.model import Detection
 from sheetcnn.pictures.preparation import Preparation

@@ -1,101 +1,15 @@
 import sys
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
-from sheetcnn.network.file import load_network
 from sheetcnn.reference.forward import forward
 from tests.helpers.networks import random_network
-
-
-class Graph:
-    """A model built node by node. Arrays among a node's inputs become its constants."""
-
-    def __init__(self, folder, *sides, opset=17):
-        self.path, self.sides, self.opset = folder / "model.onnx", sides, opset
-        self.nodes, self.constants, self.last = [], [], "x"
-        self.rng = np.random.default_rng(0)
-
-    def random(self, *shape):
-        return self.rng.normal(0, 0.4, shape)
-
-    def node(self, operator, *inputs, **attributes):
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
-
-    def constant(self, values):
-        array = np.asarray(values)
-        array = array.astype("f4") if array.dtype.kind == "f" else array
-        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def add(self, operator, *inputs, **attributes):
-        self.last = self.node(operator, self.last, *inputs, **attributes)
-        return self
-
-    def normalise(self, channels):
-        gain, bias, mean, variance = self.random(4, channels)
-        return self.add("BatchNormalization", abs(gain) + 0.5, bias, mean, abs(variance) + 0.5)
-
-    def save(self, **options):
-        source = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["batch", *self.sides])
-        result = helper.make_tensor_value_info(self.last, TensorProto.FLOAT, [])
-        graph = helper.make_graph(self.nodes, "test", [source], [result], self.constants)
-        opsets = [helper.make_opsetid("", self.opset)]
-        onnx.save(
-            helper.make_model(graph, opset_imports=opsets, ir_version=9), self.path, **options
-        )
-        return self.path
-
-    def run(self, values):
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level, options.intra_op_num_threads = 3, 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        session = onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
-        return session.run(None, {"x": values[None].astype("f4")})[0][0]
-
-    def check(self, channels_last=False, then=lambda y: y, divisor=255, **options):
-        """Import the model and compare it with onnxruntime on random pixels."""
-        network = load_network(self.save(**options))
-        pixels = self.rng.integers(0, 256, network.input_shape)
-        theirs = (pixels.transpose(1, 2, 0) if channels_last else pixels).reshape(self.sides)
-        expected = then(self.run(theirs / divisor))
-        np.testing.assert_allclose(forward(network, pixels)[-1], expected, rtol=1e-4, atol=1e-5)
-        return network
-
-
-def softmax(scores):
-    return np.exp(scores) / np.exp(scores).sum()
-
-
-def export(network, folder):
-    graph = Graph(folder, *network.input_shape)
-    for layer in network.layers:
-        weights = network.weights.get(layer.name)
-        arrays = [a for a in (weights.values, weights.bias) if a is not None] if weights else []
-        mode = getattr(layer, "mode", "").title()
-        match layer:
-            case kinds.Scale():
-                graph.add("Div", float(layer.divisor))
-            case kinds.Pad():
-                graph.add("Pad", [0, 0, layer.top, layer.left, 0, 0, layer.bottom, layer.right])
-            case kinds.Convolution():
-                graph.add("Conv", *arrays, strides=layer.stride)
-            case kinds.Dense():
-                graph.add("Gemm", *arrays, transB=1)
-            case kinds.Pool():
-                graph.add(f"{mode}Pool", kernel_shape=layer.size, strides=layer.stride)
-            case kinds.GlobalPool():
-                graph.add(f"Global{mode}Pool").add("Flatten")
-            case _:
-                graph.add(type(layer).__name__.title())
-    return graph
+from tests.helpers.onnx_models import Graph, export, softmax
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -113,7 +27,7 @@ def test_the_reference_and_the_import_agree_with_onnxruntime(seed, tmp_path):
         np.testing.assert_allclose(outputs, expected, rtol=1e-4, atol=1e-5)
 
 
-def test_a_pytorch_digit_reader(tmp_path):
+def test_a_pytorch_classifier(tmp_path):
     g = Graph(tmp_path, 1, 28, 28)
     g.add("Conv", g.random(3, 1, 5, 5), g.random(3), pads=[2] * 4, dilations=[1, 1], group=1)
     g.normalise(3).add("Relu").add("MaxPool", kernel_shape=[4, 4], strides=[4, 4], ceil_mode=0)
@@ -124,7 +38,7 @@ def test_a_pytorch_digit_reader(tmp_path):
     assert " ".join(layer.name for layer in network.layers) == (
         "Scaled Padded Conv ReLU Pool Flatten Dense Softmax"
     )
-    assert (network.preparation.digit, network.default_input) == (True, "seven")
+    assert not network.preparation.digit  # its weights are random
     assert network.labels == tuple("0123456789")
 
 
@@ -151,6 +65,30 @@ def test_bare_scores_after_a_mean_get_a_softmax(tmp_path, opset):
     g.add("ReduceMean", axes=[2, 3]) if opset < 18 else g.add("ReduceMean", [-1, -2])
     g.add("Squeeze", axes=[2, 3]) if opset < 13 else g.add("Squeeze", [2, 3])
     g.add("Gemm", g.random(4, 3), g.random(3), alpha=2.0, beta=0.5).check(then=softmax)
+
+
+@pytest.mark.parametrize("divides", [False, True])
+def test_normalisation_before_a_padded_convolution_shares_the_sheet_scaled(tmp_path, divides):
+    g, mean, std = Graph(tmp_path, 3, 6, 6), (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+    if divides:
+        g.add("Div", 255.0)
+    g.add("Sub", np.reshape(mean, (3, 1, 1))).add("Div", np.reshape(std, (3, 1, 1)))
+    g.add("Conv", g.random(2, 3, 3, 3), pads=[1] * 4)
+    network = g.check(divisor=1 if divides else 255)
+    assert network.layers[0] == kinds.Scale("Scaled", 255, mean, std)
+
+
+def test_other_normalisations_that_cannot_be_folded(tmp_path):
+    g = Graph(tmp_path, 3, 8, 8)
+    g.add("Mul", -1.0).add("MaxPool", kernel_shape=[2, 2]).add("Conv", g.random(4, 3, 2, 2))
+    g.add("Relu").normalise(4).add("Conv", g.random(2, 4, 3, 3), pads=[1] * 4).add("Relu")
+    g.normalise(2).add("Flatten").add("Tanh").check()
+
+
+@pytest.mark.parametrize("axis", [0, 1, -3, -4])
+def test_an_input_with_no_channel_gains_one(tmp_path, axis):
+    g = Graph(tmp_path, 28, 28)
+    g.add("Unsqueeze", [axis]).add("Conv", g.random(2, 1, 3, 3)).check()
 
 
 def test_weights_in_a_file_beside_the_model(tmp_path):
@@ -190,8 +128,8 @@ KERNELS, WINDOW = np.ones((3, 3, 2, 2)), {"kernel_shape": [2, 2]}
         (lambda g: g.add("Add", np.eye(6)), "cells of one map differently"),
         (lambda g: g.add("Flatten").add("LogSoftmax").add("Relu"), "after LogSoftmax"),
         (lambda g: g.add("Relu").normalise(3), "ends by scaling or shifting"),
-        (lambda g: g.normalise(3).add("Conv", KERNELS, pads=[1] * 4), "cannot be folded"),
-        (lambda g: g.add("Mul", -1.0).add("MaxPool", **WINDOW), "cannot be folded"),
+        (lambda g: g.add("Mul", 0.0).add("Relu"), "multiplies by 0"),
+        (lambda g: g.add("Unsqueeze", [0]).add("Squeeze", [0, 1]), "include the batch"),
         (lambda g: g.add("Relu").add("Transpose", perm=[0, 1, 3, 2]), "ends by rearranging"),
         (lambda g: g.add("Transpose", perm=[0, 1, 3, 2]).add("Conv", KERNELS), "whole two-dim"),
         (lambda g: g.add("Relu", surprise=1), "surprise"),

@@ -6,8 +6,8 @@ import pytest
 from scipy.signal import correlate
 
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
-from sheetcnn.network.file import load_network
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.network.names import KINDS
 from sheetcnn.reference.forward import forward, forward_batch, verdict

@@ -10,8 +10,8 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array, describe_shape
 from sheetcnn.lessons.exercises.base import Context, Exercise, draw_until
 from sheetcnn.lessons.exercises.maps import products
+from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
-from sheetcnn.network.file import load_network
 from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.network.typed_numbers import read_numbers
 from sheetcnn.paper import elements as e

@@ -8,7 +8,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.drawings.scenes import SQUARES, draw_chain, draw_scene
 from sheetcnn.lessons.models.base import Choices, Model, Numbers
-from sheetcnn.network.file import load_network
+from sheetcnn.loading import load_network
 from sheetcnn.network.model import INPUT, Detection, Network
 from sheetcnn.pictures.pixels import read_pixels
 from sheetcnn.reference.detection import detect, iou_table, suppress

@@ -40,6 +40,8 @@ def _read_options(table: Table) -> Options:
                 options[key] = beside(table, options[key])
         elif key == "divide_by":
             options[key] = table.number(key)
+        elif key in ("mean", "std"):
+            options[key] = table.get(key)
         elif key in ("levels", "stride", "pool_size"):
             options[key] = table.whole(key)
         elif isinstance(value := table.get(key), str) or is_number(value):

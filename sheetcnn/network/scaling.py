@@ -1,0 +1,88 @@
+"""The scaling of pixels that a user or a network file asks for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import MAX_WEIGHT
+from sheetcnn.network.layers import Scale
+from sheetcnn.toml_table import Table
+
+PerChannel = float | str | Sequence[float]  # text is numbers parted by commas or spaces
+UNSCALED = Scale("", 1)
+_EXPECTED = {
+    "mean": "a number, or one for each channel",
+    "std": "a number other than 0, or one for each channel",
+}
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The parts of a Scale layer that were given. The others are None."""
+
+    divisor: float | None = None
+    mean: tuple[float, ...] | None = None
+    std: tuple[float, ...] | None = None
+
+    def over(self, usual: Scale) -> Scale:
+        return replace(
+            usual,
+            divisor=self.divisor or usual.divisor,
+            mean=self.mean or usual.mean,
+            std=self.std or usual.std,
+        )
+
+
+def given_scaling(
+    divisor: float | None, mean: PerChannel | None, std: PerChannel | None
+) -> Scaling:
+    """From the options --divide-by, --mean and --std."""
+    if divisor is not None and not 1 / MAX_WEIGHT <= divisor <= MAX_WEIGHT:
+        raise SheetcnnError(
+            f"Pixels cannot be divided by {divisor:g}. Use a positive number, such as 255, "
+            "or 1 to leave them as they are."
+        )
+    parts = {}
+    for key, value in (("mean", mean), ("std", std)):
+        if value is not None:
+            typed = value.strip("()[] ") if isinstance(value, str) else value
+            listed = typed.replace(",", " ").split() if isinstance(typed, str) else typed
+            parts[key] = _numbers(key, listed)
+            if not parts[key]:
+                raise SheetcnnError(
+                    f"--{key} is {value}. Use {_EXPECTED[key]}, such as 0.5 or 0.48,0.45,0.41."
+                )
+    return Scaling(divisor, **parts)
+
+
+def read_scaling(table: Table) -> Scaling:
+    """From the keys `divide_by`, `mean` and `std`."""
+    divisor = None
+    if "divide_by" in table:
+        divisor = table.number("divide_by", low=1 / MAX_WEIGHT, high=int(MAX_WEIGHT))
+    parts = {key: _numbers(key, table.get(key)) for key in _EXPECTED if key in table}
+    for key, numbers in parts.items():
+        if not numbers:
+            raise table.wrong(key, _EXPECTED[key])
+    return Scaling(divisor, **parts)
+
+
+def _numbers(key: str, value: object) -> tuple[float, ...]:
+    """Empty unless the value is a usable number, or a list of them."""
+    try:
+        numbers = np.atleast_1d(np.asarray(value, np.float64))
+    except (TypeError, ValueError):
+        return ()
+    least = 1 / MAX_WEIGHT if key == "std" else 0
+    in_range = ((least <= abs(numbers)) & (abs(numbers) <= MAX_WEIGHT)).all()
+    usable = in_range and numbers.ndim == 1 and not isinstance(value, bool)
+    return per_channel(numbers) if usable else ()
+
+
+def per_channel(numbers: Array) -> tuple[float, ...]:
+    """One number, if every channel has the same."""
+    listed = tuple(numbers.tolist())
+    return listed[:1] if len(set(listed)) == 1 else listed

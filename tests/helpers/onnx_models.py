@@ -1,0 +1,97 @@
+"""ONNX models built node by node, and run by onnxruntime."""
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+
+from sheetcnn.loading import load_network
+from sheetcnn.network import layers as kinds
+from sheetcnn.reference.forward import forward
+
+
+class Graph:
+    """A model built node by node. Arrays among a node's inputs become its constants."""
+
+    def __init__(self, folder, *sides, opset=17):
+        self.path, self.sides, self.opset = folder / "model.onnx", sides, opset
+        self.nodes, self.constants, self.last = [], [], "x"
+        self.rng = np.random.default_rng(0)
+
+    def random(self, *shape):
+        return self.rng.normal(0, 0.4, shape)
+
+    def node(self, operator, *inputs, **attributes):
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def constant(self, values):
+        array = np.asarray(values)
+        array = array.astype("f4") if array.dtype.kind == "f" else array
+        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def add(self, operator, *inputs, **attributes):
+        self.last = self.node(operator, self.last, *inputs, **attributes)
+        return self
+
+    def normalise(self, channels):
+        gain, bias, mean, variance = self.random(4, channels)
+        return self.add("BatchNormalization", abs(gain) + 0.5, bias, mean, abs(variance) + 0.5)
+
+    def save(self, **options):
+        source = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["batch", *self.sides])
+        result = helper.make_tensor_value_info(self.last, TensorProto.FLOAT, [])
+        graph = helper.make_graph(self.nodes, "test", [source], [result], self.constants)
+        opsets = [helper.make_opsetid("", self.opset)]
+        onnx.save(
+            helper.make_model(graph, opset_imports=opsets, ir_version=9), self.path, **options
+        )
+        return self.path
+
+    def run(self, values):
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level, options.intra_op_num_threads = 3, 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        session = onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
+        return session.run(None, {"x": values[None].astype("f4")})[0][0]
+
+    def check(self, channels_last=False, then=lambda y: y, divisor=255, **options):
+        """Import the model and compare it with onnxruntime on random pixels."""
+        network = load_network(self.save(**options))
+        pixels = self.rng.integers(0, 256, network.input_shape)
+        theirs = (pixels.transpose(1, 2, 0) if channels_last else pixels).reshape(self.sides)
+        expected = then(self.run(theirs / divisor))
+        np.testing.assert_allclose(forward(network, pixels)[-1], expected, rtol=1e-4, atol=1e-5)
+        return network
+
+
+def softmax(scores):
+    return np.exp(scores) / np.exp(scores).sum()
+
+
+def export(network, folder, graph=None):
+    graph = graph or Graph(folder, *network.input_shape)
+    for layer in network.layers:
+        weights = network.weights.get(layer.name)
+        arrays = [a for a in (weights.values, weights.bias) if a is not None] if weights else []
+        mode = getattr(layer, "mode", "").title()
+        match layer:
+            case kinds.Scale():
+                graph.add("Div", float(layer.divisor))
+                graph.add("Sub", np.reshape(layer.mean, (-1, 1, 1)).astype(float))
+                graph.add("Div", np.reshape(layer.std, (-1, 1, 1)).astype(float))
+            case kinds.Pad():
+                graph.add("Pad", [0, 0, layer.top, layer.left, 0, 0, layer.bottom, layer.right])
+            case kinds.Convolution():
+                graph.add("Conv", *arrays, strides=layer.stride)
+            case kinds.Dense():
+                graph.add("Gemm", *arrays, transB=1)
+            case kinds.Pool():
+                graph.add(f"{mode}Pool", kernel_shape=layer.size, strides=layer.stride)
+            case kinds.GlobalPool():
+                graph.add(f"Global{mode}Pool").add("Flatten")
+            case _:
+                graph.add(type(layer).__name__.title())
+    return graph
