@@ -25,6 +25,7 @@ USUAL_SCALES = (
 )
 NEAT, SCRAWLED = 20, 100  # how many digits of each kind are tried
 DOUBT = 0.003  # label smoothing, so that a model that makes no mistake can still be too sure
+WORST = 7  # the most that one wrong answer adds to the loss
 READS = 0.6  # a model reads digits if it gets this share of the neat ones right
 BATCH = 10
 
@@ -118,11 +119,14 @@ def _least_loss(network: Network, ways: list[_Way]) -> _Way:
         return ways[0]
     each = np.arange(SCRAWLED)
     digits = distort(_digits(network.input_shape)[each % NEAT], np.random.default_rng(0))
-    targets = np.eye(len(network.labels))[each % 10]
-    targets[:, :10] += DOUBT / 10
     shares = {way: _shares(network, way, digits) for way in ways}
     good = _near_best({way: _right(each) for way, each in shares.items()}, SCRAWLED // 12)
-    return min(good, key=lambda way: -(targets * np.log(shares[way])).sum())
+
+    def loss(way: _Way) -> float:
+        surprise = -np.log(shares[way][:, :10])
+        return float(surprise[each, each % 10].clip(max=WORST).mean() + DOUBT * surprise.mean())
+
+    return min(good, key=loss)
 
 
 def _right(shares: Array) -> int:

@@ -72,7 +72,7 @@ def _has_even_edges(greys: Array, ink: Array) -> bool:
         return True
     slopes = np.hypot(*np.gradient(np.log(greys + 16)))  # logarithms, so that shadow is no matter
     soft, sharp = np.quantile(slopes[edge], [0.25, 0.75])
-    return bool(soft >= 0.55 * sharp)
+    return bool(soft >= 0.45 * sharp)
 
 
 def _roughness(greys: Array, bare: Array, step: int) -> float:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import tomllib
 from dataclasses import replace
 
 import numpy as np
@@ -186,3 +187,20 @@ def test_saving_never_overwrites_unasked(tmp_path):
     with pytest.raises(SheetcnnError, match="already exists"):
         save_network(load_network("neuron"), tmp_path / "mine.toml")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize("keys", ["mean = 0.5", "divide_by = 255\nmean = [0, 0.5, 1]\nstd = 2"])
+def test_mean_and_std_are_saved_under_input(tmp_path, keys):
+    text = f'format = 1\nlayer = [{{kind = "relu"}}]\n[input]\nkind = "rgb"\nsize = 2\n{keys}'
+    (tmp_path / "a.toml").write_text(text)
+    network = load_network(tmp_path / "a.toml")
+    assert 0.5 in network.layers[0].mean
+    save_network(network, tmp_path / "b.toml")
+    assert "mean" in tomllib.loads((tmp_path / "b.toml").read_text())["input"]
+    assert load_network(tmp_path / "b.toml").layers == network.layers
+    changed = load_network(tmp_path / "b.toml", std=3)
+    assert changed.layers[0] == replace(network.layers[0], std=(3,))
+    for wrong, message in (("std = 0", "input.std"), ("std = [1, 2]", "has 2 numbers")):
+        (tmp_path / "a.toml").write_text(text.replace(keys, wrong))
+        with pytest.raises(SheetcnnError, match=rf"a\.toml.*{message}"):
+            load_network(tmp_path / "a.toml")
