@@ -190,9 +190,9 @@ def add_fit(
     front = Panel(workbook.add_sheet(name, 6.2, gridlines=False), numbers, palette)
     sheet, targets = front.sheet, numbers[f"{name} y"].ravel()
     sheet.widths |= {0: 32} | dict.fromkeys(range(1, 7), 10.0) | {7: 6}
-    sheet.widths |= dict(enumerate((11, 25, 23, 21, 17, 17, 116), _RUN_COLUMN))
+    sheet.widths |= dict(enumerate((11, 25, 23, 21, 17, 17, 100), _RUN_COLUMN))
     sheet.heights[_CHART_ROW - 1] = 3
-    heading(sheet, fit.title, fit.note, 320)
+    heading(sheet, fit.title, fit.note, 310)
 
     front.say(2, 0, fit.x_title, look.LABEL)
     y_name = front.say(3, 0, fit.y_title, look.LABEL)
@@ -235,7 +235,7 @@ def add_fit(
             "Loss (×10 at each line)",
             tuple(curves),
             (_CHART_ROW, 0),
-            (16, _RUN_COLUMN + 4),
+            (15, _RUN_COLUMN + 4),
             logarithmic=True,
         ),
         Chart(
@@ -244,7 +244,7 @@ def add_fit(
             fit.y_title,
             drawn,
             (_CHART_ROW, _RUN_COLUMN + 4),
-            (16, 3),
+            (15, 3),
             y_range=(0, 1) if fit.logistic else (None, None),
         ),
     ]
