@@ -84,9 +84,9 @@ def writing_folder(folder: Path, force: bool, stale: Iterable[str] = ()) -> Iter
             raise SheetcnnError(f"{folder} is a file. Name a folder with -o.")
         draft = _draft_beside(folder / "draft" if folder.is_dir() else folder)
         new, old = draft / "new", draft / "old"
-        new.mkdir(parents=True)
         moved: list[tuple[Path, Path]] = []
         try:
+            new.mkdir(parents=True)
             yield new
             made = [path.relative_to(new) for path in sorted(new.rglob("*")) if path.is_file()]
             going = [
@@ -100,12 +100,19 @@ def writing_folder(folder: Path, force: bool, stale: Iterable[str] = ()) -> Iter
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.rename(target)
                 moved.append((source, target))
-        except BaseException:
+        except BaseException as error:
             for source, target in reversed(moved):
                 target.rename(source)
+            if isinstance(error, SheetcnnError):  # users know nothing of the draft
+                error.args = (str(error).replace(str(new), str(folder)),)
             shutil.rmtree(draft, ignore_errors=True)
             raise
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def on_disk(name: str) -> str:
+    """A name that is stored as UTF-8, even where the locale says that files' names are ASCII."""
+    return os.fsdecode(name.encode())
 
 
 def safe_name(text: str, most_bytes: int = 100) -> str:

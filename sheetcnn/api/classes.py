@@ -1,16 +1,20 @@
 """Who a pack or a worksheet is for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.lessons.lesson import Lesson
-from sheetcnn.lessons.pack import STANDARD, Pack, Variant, pack_id, variants
+from sheetcnn.lessons.pack import Pack, make_record
 from sheetcnn.limits import MAX_PUPILS
+from sheetcnn.packs.record import PackRecord
 from sheetcnn.paper.pdf import PAPERS
+from sheetcnn.tables.class_list import Pupil, read_class_list
 
 ClassList = str | Path | Sequence[str] | None
+Columns = str | Sequence[str] | None
 Progress = Callable[[int, int], None]  # steps done, and steps in all
 
 
@@ -19,42 +23,50 @@ class Made:
     folder: Path
     files: list[Path]
     notes: list[str]  # for the teacher
+    class_summary: str = ""  # what was read from the class list
 
 
-def read_pupils(class_list: ClassList, copies: int | None) -> list[str] | int:
-    """Their names, or how many unnamed variants to make: 0 for the standard numbers alone."""
+def read_pupils(
+    class_list: ClassList, copies: int | None, names: Columns, encoding: str | None
+) -> tuple[list[Pupil] | int, str]:
+    """The pupils or how many unnamed variants to make, and what was read from the list's file."""
     if class_list is not None and copies is not None:
         raise SheetcnnError("--class and --copies both say how many to make. Leave one out.")
     if isinstance(class_list, str | Path):
-        from sheetcnn import catalogue
-        from sheetcnn.tables.class_list import read_class_list
-
         is_sample = class_list == "class" and not Path(class_list).is_file()
-        read = read_class_list(catalogue.built_in("samples")["class"] if is_sample else class_list)
-        class_list = [pupil.name for pupil in read.pupils]
+        path = catalogue.built_in("samples")["class"] if is_sample else class_list
+        read = read_class_list(path, names, encoding)
+        return read.pupils, read.summary
+    if names or encoding:
+        flag = "--names" if names else "--encoding"
+        raise SheetcnnError(f"{flag} is for a class list's file. Add --class, or leave it out.")
     count = copies if class_list is None else len(class_list)
     if count is not None and not 1 <= count <= MAX_PUPILS:
         raise SheetcnnError(f"That is {count:,} pupils. Ask for 1 to {MAX_PUPILS:,} at a time.")
-    return (count or 0) if class_list is None else list(class_list)
+    return (count or 0) if class_list is None else list(map(Pupil, class_list)), ""
 
 
-def deal(
+def make_pack(
     lesson: Lesson,
-    pupils: list[str] | int,
-    seed: int,
-    paper: str,
-    group_size: int = 1,
-    **settings: str,
+    pupils: list[Pupil] | int,
+    earlier: PackRecord | None = None,
+    *,
+    seed: int | None = None,
+    group_size: int | None = None,
+    paper: str = "a4",
+    format: str = "ods",
+    separator: str = ",",
 ) -> Pack:
+    """The seed and the group size are those of the earlier pack unless they are given."""
+    if seed is None:
+        seed = earlier.edition.seed if earlier else 0
+    if group_size is None:
+        group_size = earlier.group_size if earlier else 1
     if paper not in PAPERS:
         raise SheetcnnError(f"--paper is {paper}. Use {' or '.join(PAPERS)}.")
     if seed < 0:
         raise SheetcnnError(f"--seed is {seed}. Use 0 or more.")
     if not 1 <= group_size <= 10:
         raise SheetcnnError(f"--group-size is {group_size}. Use 1 to 10.")
-    if isinstance(pupils, int):
-        pupils *= group_size  # --copies counts variants
-    dealt = list(variants(lesson, seed, pupils, group_size)) or [
-        Variant(STANDARD, 0, (), lesson.standard)
-    ]
-    return Pack(pack_id(lesson, seed), lesson, dealt, seed, group_size, paper=paper, **settings)
+    record = make_record(lesson, pupils, seed, group_size, earlier or PackRecord())
+    return Pack(lesson, replace(record, paper=paper, separator=separator), format)

@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from sheetcnn.api.classes import ClassList, Made, Progress, deal, read_pupils
+from sheetcnn.api.classes import ClassList, Columns, Made, Progress, make_pack, read_pupils
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.files import safe_name, writing_folder
+from sheetcnn.files import on_disk, safe_name, writing_folder
 from sheetcnn.lessons import pages
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.models.base import Choices, Numbers
-from sheetcnn.lessons.pack import (
-    CATCH_UP,
-    PACK_FILE,
-    SOLUTION,
-    Pack,
-    earlier_files,
-    fingerprint,
-    pack_json,
-)
+from sheetcnn.lessons.pack import Pack
+from sheetcnn.lessons.scheme import scheme_from_stored_lesson
 from sheetcnn.lessons.starter import lesson_workbook
+from sheetcnn.packs.pack_file import load_pack, pack_json
+from sheetcnn.packs.record import CATCH_UP, PACK_FILE, SOLUTION, fingerprint
 from sheetcnn.scene import PICTURE_OPTIONS, Options, Picture, chosen
 from sheetcnn.spreadsheet.write import FORMATS, save
 
@@ -29,12 +25,26 @@ from sheetcnn.spreadsheet.write import FORMATS, save
 def _workbooks(pack: Pack) -> Iterator[tuple[str, Numbers, Identity, int | None]]:
     """Each one's path, numbers, identity and tasks done."""
     lesson, ending = pack.lesson, pack.format
-    for variant in pack.variants:
-        yield f"pupils/{pack.file_name(variant)}", variant.numbers, pack.identity(variant), 0
-    yield f"teacher/solution.{ending}", lesson.standard, Identity(pack.id, SOLUTION), None
+    for each in pack.variants:
+        yield f"pupils/{each.file}", each.numbers, pack.identity(each.code, each.names), 0
+    yield f"teacher/solution.{ending}", lesson.standard, pack.identity(SOLUTION), None
     for done, task in enumerate(lesson.tasks, 1):
         name = f"teacher/{CATCH_UP}{done}-{safe_name(task.title)}-done.{ending}"
-        yield name, lesson.standard, Identity(pack.id, f"{CATCH_UP}{done}"), done
+        yield name, lesson.standard, pack.identity(f"{CATCH_UP}{done}"), done
+
+
+def _check_replaceable(folder: Path, earlier: dict[str, str], new: dict[str, str]) -> None:
+    """Refuse to replace or remove a file unless it is exactly as a pack wrote it."""
+    for name in sorted(earlier | new):
+        path = folder / on_disk(name)
+        if path.is_file() and fingerprint(path) not in (earlier.get(name), new.get(name)):
+            cause = (
+                "has changed since the pack was made" if name in earlier else "is not this pack's"
+            )
+            raise SheetcnnError(
+                f"{folder / name} {cause}, and may hold someone's work. "
+                "Move it out of the pack, or use -o."
+            )
 
 
 def lesson(
@@ -43,9 +53,11 @@ def lesson(
     *,
     picture: Picture = None,
     class_list: ClassList = None,
+    names: Columns = None,
+    encoding: str | None = None,
     copies: int | None = None,
-    group_size: int = 1,
-    seed: int = 0,
+    group_size: int | None = None,
+    seed: int | None = None,
     format: str = "ods",
     separator: str = ",",
     paper: str = "a4",
@@ -64,15 +76,26 @@ def lesson(
         raise SheetcnnError(f"--format is {format}. Use ods or xlsx.")
     if separator not in (",", ";"):
         raise SheetcnnError(f'--separator is "{separator}". Use "," or ";".')
-    if (folder / PACK_FILE).is_file() and not force:
+    is_remade = (folder / PACK_FILE).is_file()
+    if is_remade and not force:
         raise SheetcnnError(f"{folder} already holds a pack. Add --force to replace it, or use -o.")
-    pupils = read_pupils(class_list, copies)
+    earlier = load_pack(folder, scheme_from_stored_lesson) if is_remade else None
+    pupils, class_summary = read_pupils(class_list, copies, names, encoding)
     loaded = load_lesson(name, Choices(picture, options))
-    pack = deal(loaded, pupils, seed, paper, group_size, format=format, separator=separator)
-    workbooks = list(_workbooks(pack))
+    pack = make_pack(
+        loaded,
+        pupils,
+        earlier,
+        seed=seed,
+        group_size=group_size,
+        paper=paper,
+        format=format,
+        separator=separator,
+    )
+    workbooks, old_files = list(_workbooks(pack)), pack.record.files
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
-        writing_folder(folder, force, earlier_files(folder)) as draft,
+        writing_folder(folder, force, map(on_disk, old_files)) as draft,
         ThreadPoolExecutor(2) as printer,
     ):
         board = pages.board_steps(pack)
@@ -81,15 +104,17 @@ def lesson(
         loaded.table.finish()
         pdfs["teacher/answer-key.pdf"] = printer.submit(pages.key_pdf, papers)
         pdfs["pupils/worksheet.pdf"] = printer.submit(pages.worksheet_pdf, papers)
-        names = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
+        files = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
         for count, (path, numbers, identity, done) in enumerate(workbooks, 1):
-            save(lesson_workbook(loaded, numbers, identity, done), [draft / path])
+            save(lesson_workbook(loaded, numbers, identity, done), [draft / on_disk(path)])
             if progress:
-                progress(count, len(names))
+                progress(count, len(files))
         for path, pdf in pdfs.items():
             (draft / path).write_bytes(pdf.result())
-        written = {path: fingerprint(draft / path) for path in names if path != PACK_FILE}
-        (draft / PACK_FILE).write_text(pack_json(pack, written), encoding="utf-8", newline="\n")
+        written = {path: fingerprint(draft / on_disk(path)) for path in files[:-1]}
+        _check_replaceable(folder, old_files, written)
+        stored = pack_json(replace(pack.record, files=written))
+        (draft / PACK_FILE).write_text(stored, encoding="utf-8", newline="\n")
     if progress:
-        progress(len(names), len(names))
-    return Made(folder, [folder / path for path in names], papers.notes)
+        progress(len(files), len(files))
+    return Made(folder, [folder / on_disk(path) for path in files], papers.notes, class_summary)

@@ -1,23 +1,22 @@
 """A pack and the returned workbooks become marks, a report and feedback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from sheetcnn.api.classes import Progress
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing_folder
-from sheetcnn.lessons.pack import load_pack
 from sheetcnn.marking.calculator import Calculator
-from sheetcnn.marking.judge import Judge
+from sheetcnn.marking.course_sites import receipt_key
+from sheetcnn.marking.gradebook import Row, make_rows, task_titles
 from sheetcnn.marking.marks_csv import marks_csv
-from sheetcnn.marking.owner import Owners
+from sheetcnn.marking.owners import Owners
 from sheetcnn.marking.pages import Pages
-from sheetcnn.marking.returned import OUTPUTS, Returned, find_returned
-from sheetcnn.marking.roll import Row, Submission, make_rows, task_titles
-from sheetcnn.marking.scheme import Scheme
-from sheetcnn.marking.work import Work
+from sheetcnn.marking.returned import OUTPUTS, find_returned
+from sheetcnn.marking.submissions import Marker
+from sheetcnn.packs.pack_file import Json, load_pack
+from sheetcnn.packs.scheme import Scheme
 
 
 @dataclass(frozen=True)
@@ -28,22 +27,11 @@ class Marked:
     notes: list[str]  # for the teacher
 
 
-def _submissions(
-    files: list[Returned], judge: Judge, owners: Owners, progress: Progress | None
-) -> Iterator[Submission]:
-    for count, file in enumerate(files, 1):
-        try:
-            work = Work(file.read(), judge.scheme)
-            owner = owners.of(work, file.name)
-            verdicts = tuple(judge.mark(work, owner.came_done))
-        except SheetcnnError as error:
-            yield Submission(file.name, owners.by_name(file.name), note=str(error))
-        else:
-            # A starter that still lies untouched in its pack was not returned.
-            if not file.in_pack or any(verdict.started for verdict in verdicts):
-                yield Submission(file.name, owner.variant, verdicts, owner.note)
-        if progress:
-            progress(count, len(files))
+def _scheme_from_stored_lesson(data: Json, path: Path) -> Scheme:
+    """Only a pack of format 1 that has lost its solution needs the lessons' code."""
+    from sheetcnn.lessons.scheme import scheme_from_stored_lesson
+
+    return scheme_from_stored_lesson(data, path)
 
 
 def mark(
@@ -52,7 +40,7 @@ def mark(
     output: str | Path = "marks",
     *,
     force: bool = False,
-    progress: Progress | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Marked:
     """Mark files, folders or zips against the pack, and write the results into `output`."""
     folder = Path(output)
@@ -61,23 +49,31 @@ def mark(
         check_free(folder / name, force)
     with ExitStack() as stack:
         calculator = stack.enter_context(closing(Calculator()))  # it starts while we prepare
-        loaded = load_pack(Path(pack))
-        if not loaded.lesson.tasks:
+        record = load_pack(Path(pack), _scheme_from_stored_lesson)
+        if not any(edition.scheme.tasks for edition in record.editions):
             raise SheetcnnError(
-                f"“{loaded.lesson.title}” has no spreadsheet tasks. Mark it with its answer key."
+                f"“{record.edition.title}” has no spreadsheet tasks. Mark it with its answer key."
             )
-        files, scheme = find_returned(places, stack), Scheme(loaded.lesson)
-        judge, owners = Judge(scheme, calculator), Owners(loaded, scheme)
-        submissions = list(_submissions(files, judge, owners, progress))
-    if not submissions:
+        files, marker = find_returned(places, stack), Marker(record, calculator)
+        receipts = [file for file in files if receipt_key(file.parts[-1])]
+        files = [file for file in files if not receipt_key(file.parts[-1])]
+        submissions = []
+        for count, file in enumerate(files, 1):
+            submission = marker.mark(file)
+            # A starter that still lies untouched in its pack was not returned.
+            if not (file.in_pack and submission.verdicts) or submission.is_started:
+                submissions.append(submission)
+            if progress:
+                progress(count, len(files))
+        rows = make_rows(record, submissions, Owners(record, submissions, receipts))
+    if not any(row.file for row in rows):
         raise SheetcnnError(
             f"There is no returned work in {', '.join(map(str, places)) or 'an empty list'}. "
             "Name the files that pupils saved, or their folder or zip."
         )
 
-    rows = make_rows(loaded, submissions)
-    pages = Pages(loaded, rows)
-    made = marks_csv(rows, task_titles(loaded), loaded.separator), pages.report(), pages.feedback()
+    pages, titles = Pages(record, rows), task_titles(record, rows)
+    made = marks_csv(rows, titles, record.separator), pages.report(), pages.feedback()
     with writing_folder(folder, force) as draft:
         for name, content in zip(OUTPUTS, made, strict=True):
             (draft / name).write_bytes(content)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from sheetcnn.api.classes import ClassList, Made, deal, read_pupils
+from sheetcnn.api.classes import ClassList, Columns, Made, make_pack, read_pupils
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
 from sheetcnn.lessons import pages
@@ -18,6 +18,8 @@ def worksheet(
     output: str | Path = "worksheet.pdf",
     *,
     class_list: ClassList = None,
+    names: Columns = None,
+    encoding: str | None = None,
     copies: int | None = None,
     seed: int = 0,
     paper: str = "a4",
@@ -31,13 +33,14 @@ def worksheet(
     key = path.with_stem(f"{path.stem}-key")
     for planned in (path, key):
         check_free(planned, force)
-    pupils, options = read_pupils(class_list, copies), chosen(options)
+    pupils, class_summary = read_pupils(class_list, copies, names, encoding)
+    options = chosen(options)
     if "network" not in options and not (picture and is_typed(picture)):
         options = {"levels": 10, **options}
     lesson = load_lesson(LAYOUTS / "practice.toml", Choices(picture, options))
-    pack = deal(lesson, pupils, seed, paper)
+    pack = make_pack(lesson, pupils, seed=seed, paper=paper)
     papers = pages.set_papers(pack)
     with writing(path, force) as questions, writing(key, force) as answers:
         questions.write(pages.worksheet_pdf(papers))
         answers.write(pages.key_pdf(papers))
-    return Made(path.parent, [path, key], papers.notes)
+    return Made(path.parent, [path, key], papers.notes, class_summary)

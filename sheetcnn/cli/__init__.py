@@ -1,6 +1,7 @@
 """The command line."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterator
@@ -72,6 +73,10 @@ def cli() -> None:
 def main() -> None:
     # Our matrices are small: starting and waking BLAS threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Being told to stop raises an exception, as Ctrl+C does, so that unfinished files are removed.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows code page lacks most letters

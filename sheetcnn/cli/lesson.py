@@ -53,6 +53,8 @@ def command(name: str, output: str | None, **options: Any) -> None:
     """
     with progress_line("Making the pack") as progress:
         made = sheetcnn.lesson(name, output, progress=progress, **given(options))
+    if made.class_summary:
+        click.echo(made.class_summary)
     note(*made.notes)
     click.echo(f"Wrote {len(made.files)} files in {made.folder}")
     click.echo(f"  Hand out  {made.folder / 'pupils'}")

@@ -1,7 +1,6 @@
 """sheetcnn mark"""
 
 from collections.abc import Iterator
-from statistics import mean
 from typing import TYPE_CHECKING
 
 import click
@@ -10,21 +9,19 @@ import sheetcnn
 from sheetcnn.cli.shared import force_option, note, progress_line, wrote
 
 if TYPE_CHECKING:
-    from sheetcnn.marking.roll import Row
+    from sheetcnn.marking.gradebook import Row
 
 _MOST_MISTAKES, _MOST_FLAGS = 3, 8
 
 
 def _summary(rows: "list[Row]") -> Iterator[str]:
+    from sheetcnn.marking.gradebook import class_figures, common_mistakes, counted
     from sheetcnn.marking.mistakes import KINDS
-    from sheetcnn.marking.roll import common_mistakes, counted
 
-    scores, out_of = [row.score or 0 for row in counted(rows)], rows[0].out_of
-    if scores:
-        yield (
-            f"Marked {len(scores)} pupil{'s' * (len(scores) > 1)}: mean {mean(scores):.1f} of "
-            f"{out_of}, {scores.count(out_of)} with full marks."
-        )
+    if best := counted(rows):
+        average, out_of, full = class_figures(best)
+        pupils = "1 pupil" if len(best) == 1 else f"{len(best)} pupils"
+        yield f"Marked {pupils}: mean {average:.1f} of {out_of}, {full} with full marks."
     else:
         yield "No file could be marked."
     if absent := sum(not row.file for row in rows):

@@ -98,10 +98,8 @@ force_option = click.option("--force", is_flag=True, help="Replace what an earli
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0),
-    default=0,
-    show_default=True,
     metavar="S",
-    help="The same seed gives the same numbers.",
+    help="The same seed gives the same numbers.  [default: 0]",
 )
 
 paper_option = click.option(
@@ -113,6 +111,16 @@ class_options = _together(
         "class_list",
         metavar="LIST",
         help="A class list: .csv, .txt, .xlsx or .ods. Each pupil gets other numbers.",
+    ),
+    click.option(
+        "--names",
+        metavar="COLUMN[,COLUMN…]",
+        help="The list's columns of names, by heading or letter, if it is unclear.",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        help="The list's encoding, such as windows-1250, if it is unclear.",
     ),
     click.option("--copies", type=int, metavar="N", help="So many unnamed variants instead."),
     seed_option,

@@ -31,5 +31,7 @@ def command(picture: str | None, output: str, **options: Any) -> None:
       sheetcnn worksheet banana --kernel sobel-x --copies 30 -o banana.pdf
     """
     made = sheetcnn.worksheet(picture, output, **given(options))
+    if made.class_summary:
+        click.echo(made.class_summary)
     note(*made.notes)
     wrote(made.files)

@@ -4,7 +4,6 @@ A printed formula is compared live. One that the pupil must discover is nowhere 
 its cells are compared with checksums, which hold while the given numbers are unchanged.
 """
 
-import re
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -14,6 +13,7 @@ from sheetcnn.arrays import Array
 from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.lessons.tasks import Task, can_fill
 from sheetcnn.lessons.words import PLACEHOLDER, Words
+from sheetcnn.packs.record import CHECK_SHEET, stamp
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import text
 from sheetcnn.spreadsheet import functions as f
@@ -31,8 +31,6 @@ from sheetcnn.spreadsheet.formula import (
 )
 from sheetcnn.spreadsheet.workbook import Block, Highlight, Sheet, Style, Workbook
 
-SHEET = "Check"
-_STAMP = re.compile(r"sheetcnn ([0-9a-f]{8}) (\S+)")
 _WORKING_TOP, _WIDTH = 40, 22
 _SMALL = Style(7, colour="9AA0AA", shrink=True)
 _PRIME = 9973
@@ -42,20 +40,11 @@ _ERROR, _TEXT = "error", "text"
 
 @dataclass(frozen=True)
 class Identity:
-    """It stands in a cell, so that it survives renaming and saving in the other format."""
+    """Whose workbook it is, as Check shows it."""
 
-    pack: str
+    edition: str
     code: str
     names: tuple[str, ...] = ()
-
-    @property
-    def stamp(self) -> str:
-        return f"sheetcnn {self.pack} {self.code}"
-
-
-def read_stamp(cell_text: str) -> Identity | None:
-    found = _STAMP.fullmatch(cell_text.strip())
-    return Identity(found[1], found[2]) if found else None
 
 
 def _anywhere(sheet: str, rows: Term, columns: Term) -> Formula:
@@ -96,7 +85,7 @@ class _Working:
     def room_for(self, cells: Cells, caption: str) -> Cells:
         top, left, bottom, _ = cells.bounds
         text(self.sheet, self.row, 1, caption, replace(_SMALL, align="left"), _WIDTH)
-        moved = replace(cells.shifted(self.row + 1 - top, 1 - left), sheet=SHEET)
+        moved = replace(cells.shifted(self.row + 1 - top, 1 - left), sheet=CHECK_SHEET)
         self.row += bottom - top + 2
         return moved
 
@@ -106,7 +95,7 @@ class _Working:
         def mirrored(cells: Cells) -> Cells:
             if cells.sheet not in self.offsets:
                 return cells
-            return replace(cells.shifted(*self.offsets[cells.sheet]), sheet=SHEET)
+            return replace(cells.shifted(*self.offsets[cells.sheet]), sheet=CHECK_SHEET)
 
         def moved(part: Formula) -> Formula:
             if isinstance(part, Call) and part.name in ("ROW", "COLUMN") and not part.terms:
@@ -213,7 +202,7 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
     """`workbook` is still the whole solution. Stored values are for only `finished` being done."""
     blocks, words = workbook.named(), lesson.words
     solution = Workbook(list(workbook.sheets))
-    sheet = workbook.add_sheet(SHEET, 5, gridlines=False)
+    sheet = workbook.add_sheet(CHECK_SHEET, 5, gridlines=False)
     task_sheets = {blocks[task.block].cells.sheet for task in lesson.all_tasks}
     last = max(n for n, each in enumerate(workbook.sheets) if each.name in task_sheets)
     workbook.sheets.insert(last + 1, workbook.sheets.pop())  # its tab is beside the work
@@ -228,7 +217,14 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
         _WIDTH - 9,
     )
     text(sheet, 1, 1, words("check_note"), replace(look.CAPTION, size=10), 16)
-    text(sheet, 1, 17, identity.stamp, replace(look.CAPTION, align="right"), _WIDTH - 16)
+    text(
+        sheet,
+        1,
+        17,
+        stamp(identity.edition, identity.code),
+        replace(look.CAPTION, align="right"),
+        _WIDTH - 16,
+    )
     text(sheet, 2, 1, words("check_task"), look.HEADER, 6)
     text(sheet, 2, 7, words("check_state"), look.HEADER, _WIDTH - 6)
 
@@ -254,5 +250,5 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
         words("check_all_clear") if done == count else words("check_to_do", done=done, count=count)
     )
     formula = f.IF(live.equals(count), words("check_all_clear"), to_do)
-    text(sheet, 3 + count, 1, now, look.TITLE, _WIDTH, formula=formula).name = SHEET
+    text(sheet, 3 + count, 1, now, look.TITLE, _WIDTH, formula=formula).name = CHECK_SHEET
     sheet.heights |= {0: 11, 1: 9, 2: 7} | dict.fromkeys(range(3, 4 + count), 12)

@@ -31,6 +31,7 @@ class Section:
 @dataclass(frozen=True, eq=False)
 class Lesson:
     table: Table  # its items are read anew for each pupil, whose numbers they quote
+    name: str  # of its file
     title: str
     language: str
     file: str  # the name of the pupils' workbook
@@ -96,5 +97,15 @@ def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None)
     file = safe_name(table.text("file", "workbook")) or "workbook"
     words = Words(table.table("words"))
     return Lesson(
-        table, title, language, file, words, model, standard, sections, table.tables("board"), tasks
+        table,
+        Path(table.file).stem,
+        title,
+        language,
+        file,
+        words,
+        model,
+        standard,
+        sections,
+        table.tables("board"),
+        tasks,
     )

@@ -1,29 +1,22 @@
-"""What a pack holds, and pack.json, from which any later release can mark it."""
+"""A lesson and a class, with each pupil's own numbers: everything that a pack is made from."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from sheetcnn.errors import SheetcnnError
-from sheetcnn.files import safe_name
 from sheetcnn.lessons.check import Identity
-from sheetcnn.lessons.lesson import Lesson, read_lesson
-from sheetcnn.lessons.models.base import Choices, Numbers
-from sheetcnn.network.data import network_from_data, network_to_data
-from sheetcnn.spreadsheet.dialects import CALC, EXCEL, EXCEL_SEMICOLON, Dialect, spell
-from sheetcnn.toml_table import Table
+from sheetcnn.lessons.lesson import Lesson
+from sheetcnn.lessons.models.base import Numbers
+from sheetcnn.lessons.scheme import make_scheme
+from sheetcnn.packs.pack_file import scheme_to_json
+from sheetcnn.packs.record import STANDARD, Edition, PackRecord, PlainNumbers
+from sheetcnn.packs.roster import with_class
+from sheetcnn.spreadsheet.dialects import CALC, EXCEL, EXCEL_SEMICOLON, Dialect
+from sheetcnn.tables.class_list import Pupil
 
-FORMAT = 1
-PACK_FILE = "teacher/pack.json"
-STANDARD = "standard"  # the code of the one variant of a pack for nobody in particular
-SOLUTION = "solution"
-CATCH_UP = "catch-up-"  # then how many tasks it has done
-_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # without I and O
+_TRIES = 20  # for numbers that nobody else has
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,171 +24,87 @@ class Variant:
     """One set of numbers, and the pupil or partners who have it."""
 
     code: str
-    position: int  # in the list, from 1, of the first of them; 0 for the standard numbers
+    place: int  # of the first of them, from 1; 0 for the standard numbers
     names: tuple[str, ...]
+    file: str  # their workbook's name
     numbers: Numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    id: str
     lesson: Lesson
-    variants: list[Variant]
-    seed: int = 0
-    group_size: int = 1
+    record: PackRecord
     format: str = "ods"
-    separator: str = ","
-    paper: str = "a4"
 
     @property
     def dialect(self) -> Dialect:
         """How pupils type formulas."""
         if self.format == "ods":
             return CALC
-        return EXCEL_SEMICOLON if self.separator == ";" else EXCEL
+        return EXCEL_SEMICOLON if self.record.separator == ";" else EXCEL
 
     @property
     def standard(self) -> Variant:
-        return Variant(STANDARD, 0, (), self.lesson.standard)
+        return Variant(STANDARD, 0, (), f"{self.lesson.file}.{self.format}", self.lesson.standard)
 
-    def identity(self, variant: Variant) -> Identity:
-        return Identity(self.id, variant.code, variant.names)
+    @property
+    def variants(self) -> list[Variant]:
+        record, listed = self.record, set(self.record.listed)
+        return [
+            Variant(
+                group.code,
+                group.place,
+                tuple(record.pupils[place].name for place in group.pupils if place in listed),
+                f"{group.file}.{self.format}",
+                {name: np.array(x) for name, x in record.edition.numbers[group.code].items()},
+            )
+            for group in map(record.groups.__getitem__, record.current)
+        ]
 
-    def file_name(self, variant: Variant) -> str:
-        name = safe_name(" ".join(variant.names)) or self.lesson.file
-        return f"{variant.position:02}-" * bool(variant.position) + f"{name}.{self.format}"
+    def identity(self, code: str, names: tuple[str, ...] = ()) -> Identity:
+        return Identity(self.record.edition.id, code, names)
 
 
-def _plain(numbers: Numbers) -> dict[str, Any]:
+def _plain(numbers: Numbers) -> PlainNumbers:
     return {name: np.asarray(values).tolist() for name, values in numbers.items()}
 
 
-def _digest(*parts: object) -> bytes:
-    return sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
+def _digest(*parts: object) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def pack_id(lesson: Lesson, seed: int) -> str:
-    """The class is no part of it, so that a pupil added later changes nobody's files."""
-    return _digest(lesson.table.values, _plain(lesson.standard), seed).hex()[:8]
+def _new_edition(lesson: Lesson, seed: int) -> Edition:
+    """Its id follows from how it is marked, so the class and most wording leave it unchanged."""
+    scheme, standard = make_scheme(lesson), _plain(lesson.standard)
+    edition = _digest(scheme_to_json(scheme), lesson.title, standard, seed)[:8]
+    numbers = {STANDARD: standard}
+    return Edition(edition, lesson.name, lesson.title, lesson.file, seed, scheme, numbers)
 
 
-def variants(
-    lesson: Lesson, seed: int, pupils: list[str] | int, group_size: int
-) -> Iterator[Variant]:
-    """For named pupils, or for so many unnamed ones. Each depends only on those before it."""
-    count = pupils if isinstance(pupils, int) else len(pupils)
-    pack, seen = pack_id(lesson, seed), {_digest(_plain(lesson.standard))}
-    for start in range(0, count, group_size):
-        names = () if isinstance(pupils, int) else tuple(pupils[start : start + group_size])
-        rng = np.random.default_rng([seed, start + 1])
-        for _ in range(20):
-            numbers = lesson.model.variant(rng)
-            if (digest := _digest(_plain(numbers))) not in seen:
-                break
-        seen.add(digest)
-        # The letters tell this pupil from the one at the same place in another class's list.
-        letters = "".join(
-            _LETTERS[byte % len(_LETTERS)] for byte in _digest(pack, start, names)[:3]
-        )
-        yield Variant(f"{start + 1:02}-{letters}", start + 1, names, numbers)
+def _numbers(lesson: Lesson, edition: Edition, record: PackRecord) -> dict[str, PlainNumbers]:
+    """Each group keeps the numbers it had, unless the lesson's own or the seed have changed."""
+    numbers = dict(edition.numbers)
+    for earlier in record.editions:
+        if (earlier.seed, earlier.numbers[STANDARD]) == (edition.seed, numbers[STANDARD]):
+            numbers |= earlier.numbers
+    seen = set(map(_digest, numbers.values()))
+    for code in record.current:
+        if code not in numbers:
+            rng = np.random.default_rng([edition.seed, record.groups[code].place])
+            for _ in range(_TRIES):
+                numbers[code] = _plain(lesson.model.variant(rng))
+                if _digest(numbers[code]) not in seen:
+                    break
+            seen.add(_digest(numbers[code]))
+    return numbers
 
 
-def _task_places(lesson: Lesson) -> dict[str, str]:
-    blocks = lesson.model.workbook(lesson.standard).named()
-    return {task.block: spell(blocks[task.block].cells.whole(), EXCEL) for task in lesson.tasks}
-
-
-def pack_json(pack: Pack, files: Mapping[str, str]) -> str:
-    """`files` gives the fingerprint of each file that the pack wrote."""
-    lesson, network = pack.lesson, pack.lesson.model.network
-    data = {
-        "format": FORMAT,
-        "id": pack.id,
-        "seed": pack.seed,
-        "group_size": pack.group_size,
-        "workbook_format": pack.format,
-        "separator": pack.separator,
-        "paper": pack.paper,
-        "files": files,
-        "lesson": lesson.table.values,
-        "network": network and network_to_data(network),
-        "tasks": _task_places(lesson),
-        "standard": _plain(lesson.standard),
-        "variants": [
-            {
-                "code": each.code,
-                "position": each.position,
-                "names": each.names,
-                "numbers": _plain(each.numbers),
-            }
-            for each in pack.variants
-        ],
-    }
-    lines = (
-        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in data.items()
-    )
-    return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
-def _numbers(plain: dict[str, Any]) -> Numbers:
-    return {name: np.array(values) for name, values in plain.items()}
-
-
-def _find(place: Path) -> Path:
-    for path in (place / PACK_FILE, place / "pack.json", place):
-        if path.is_file():
-            return path
-    raise SheetcnnError(f"{place} is not a pack. Name the folder that `sheetcnn lesson` made.")
-
-
-def load_pack(place: Path) -> Pack:
-    """From the pack's folder, its teacher folder or its pack.json."""
-    path = _find(place)
-    try:
-        data = json.loads(path.read_bytes())
-        Table(data, str(path)).check_format(FORMAT)
-        stored = Choices(stored=data["network"] and network_from_data(data["network"]))
-        lesson = read_lesson(
-            Table(data["lesson"], str(path), "lesson."), stored, _numbers(data["standard"])
-        )
-        if _task_places(lesson) != data["tasks"]:
-            raise ValueError("the tasks have moved")
-        found = [
-            Variant(each["code"], each["position"], tuple(each["names"]), _numbers(each["numbers"]))
-            for each in data["variants"]
-        ]
-        settings = (
-            data[key] for key in ("seed", "group_size", "workbook_format", "separator", "paper")
-        )
-        return Pack(data["id"], lesson, found, *settings)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise SheetcnnError(
-            f"{path} is damaged or is no pack. Use the pack.json that `sheetcnn lesson` made."
-        ) from error
-
-
-def fingerprint(path: Path) -> str:
-    return sha256(path.read_bytes()).hexdigest()[:16]
-
-
-def earlier_files(folder: Path) -> list[str]:
-    """What the pack in this folder wrote, and so may remove. Pupils' saved work is refused."""
-    try:
-        listed = dict(json.loads((folder / PACK_FILE).read_bytes())["files"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
-    present = (path for part in ("pupils", "teacher") for path in sorted((folder / part).glob("*")))
-    found = {
-        name: path for path in present if (name := f"{path.parent.name}/{path.name}") in listed
-    }
-    for name, path in found.items():
-        if (
-            name.startswith("pupils/")
-            and path.suffix != ".pdf"
-            and fingerprint(path) != listed[name]
-        ):
-            raise SheetcnnError(
-                f"{path} has changed since the pack was made, and may hold a pupil's work. "
-                "Move it out of the pack, or use -o."
-            )
-    return list(found)
+def make_record(
+    lesson: Lesson, pupils: list[Pupil] | int, seed: int, group_size: int, earlier: PackRecord
+) -> PackRecord:
+    """For named pupils, or for so many unnamed groups. With none, it has the standard numbers."""
+    edition = _new_edition(lesson, seed)
+    record = with_class(earlier, edition, pupils, group_size)
+    edition = replace(edition, numbers=_numbers(lesson, edition, record))
+    others = [each for each in earlier.editions if each.id != edition.id]
+    return replace(record, editions=[*others, edition])

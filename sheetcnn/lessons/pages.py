@@ -45,7 +45,7 @@ class Papers:
 
 def _context(pack: Pack, variant: Variant, printable: bool = True) -> Context:
     lesson, palette = pack.lesson, pack.lesson.model.palette
-    file = pack.file_name(variant) if printable else f"{variant.position:02}-….{pack.format}"
+    file = variant.file if printable else f"{variant.place:02}-….{pack.format}"
     names = {
         "file": f"`{file}`",
         ";": pack.dialect.separator,
@@ -54,7 +54,7 @@ def _context(pack: Pack, variant: Variant, printable: bool = True) -> Context:
         "positive": palette.positive_name,
     }
     facts = Facts(lesson.model, variant.numbers, pack.dialect, names)
-    rng = np.random.default_rng([pack.seed, variant.position, 1])
+    rng = np.random.default_rng([pack.record.edition.seed, variant.place, 1])
     return Context(lesson, facts, rng, "calc" if pack.format == "ods" else "excel")
 
 
@@ -90,7 +90,7 @@ def _set_paper(context: Context, variant: Variant) -> Paper:
                 }
             )
     aims = [rich(aim) for aim in context.texts(lesson.table, "aims", ())]
-    code = variant.code if variant.position else ""
+    code = variant.code if variant.place else ""
     return Paper(variant, {"aims": aims, "sections": sections, "code": code}, answers)
 
 
@@ -122,7 +122,7 @@ def set_papers(pack: Pack) -> Papers:
     each = [
         _set_paper(_context(pack, variant, nameless.isdisjoint(variant.names)), variant)
         for variant in pack.variants
-        if variant.position
+        if variant.place
     ]
     return Papers(pack, standard, each or [standard], _teacher_page(context, bool(each)), nameless)
 
@@ -135,7 +135,7 @@ def _common(pack: Pack) -> dict[str, Any]:
 def _copies(papers: Papers, paper: Paper) -> Iterable[dict[str, Any]]:
     """Partners each get their own copy of the same pages."""
     names = [None if name in papers.nameless else name for name in paper.variant.names]
-    names = names or [None] * (papers.pack.group_size if paper.variant.position else 1)
+    names = names or [None] * (papers.pack.record.group_size if paper.variant.place else 1)
     for position, name in enumerate(names):
         others = ", ".join(filter(None, names[:position] + names[position + 1 :]))
         partners = papers.pack.lesson.words("partners", names=others) if others else ""
@@ -144,7 +144,7 @@ def _copies(papers: Papers, paper: Paper) -> Iterable[dict[str, Any]]:
 
 def worksheet_pdf(papers: Papers) -> bytes:
     copies = [copy for paper in papers.each for copy in _copies(papers, paper)]
-    return render_copies("worksheet", _common(papers.pack), copies, papers.pack.paper)
+    return render_copies("worksheet", _common(papers.pack), copies, papers.pack.record.paper)
 
 
 def _answer_table(papers: Papers) -> list[list[str]]:
@@ -167,13 +167,15 @@ def key_pdf(papers: Papers) -> bytes:
     pack = papers.pack
     copy = {**papers.standard.page, "name": pack.lesson.words("key"), "partners": ""}
     data = {**_common(pack), **papers.teacher, "copy": copy, "pupils": _answer_table(papers)}
-    return render("key", data, answers=True, paper=pack.paper)
+    return render("key", data, answers=True, paper=pack.record.paper)
 
 
 def board_steps(pack: Pack) -> list[dict[str, Any]]:
     """Each step twice: as a question, then with its answer."""
     context = replace(
-        _context(pack, pack.standard), rng=np.random.default_rng([pack.seed, 0, 2]), on_board=True
+        _context(pack, pack.standard),
+        rng=np.random.default_rng([pack.record.edition.seed, 0, 2]),
+        on_board=True,
     )
     steps = []
     for item in pack.lesson.board:
@@ -186,4 +188,4 @@ def board_steps(pack: Pack) -> list[dict[str, Any]]:
 
 
 def board_pdf(pack: Pack, steps: list[dict[str, Any]]) -> bytes:
-    return render("board", {**_common(pack), "steps": steps}, answers=True, paper=pack.paper)
+    return render("board", {**_common(pack), "steps": steps}, answers=True, paper=pack.record.paper)

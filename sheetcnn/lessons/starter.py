@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from sheetcnn.lessons.check import SHEET as CHECK
 from sheetcnn.lessons.check import Identity, add_check
 from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.lessons.models.base import Numbers
+from sheetcnn.packs.record import CHECK_SHEET
 from sheetcnn.sheets.look import BLUE, CREAM
 from sheetcnn.spreadsheet.dependencies import dependants
 from sheetcnn.spreadsheet.settle import settle
@@ -35,5 +35,5 @@ def lesson_workbook(
     for block in blanks:
         block.values = block.formula = block.to_fill = None
         block.style = replace(block.style, fill=CREAM, border=BLUE)
-    settle(Workbook([sheet for sheet in workbook.sheets if sheet.name != CHECK]), blanks)
+    settle(Workbook([sheet for sheet in workbook.sheets if sheet.name != CHECK_SHEET]), blanks)
     return workbook

@@ -1,21 +1,28 @@
 """Naming what is wrong with a task, by comparing the pupil's formula with the solution's."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
 from sheetcnn.marking.mistakes import Mistake
 from sheetcnn.marking.reach import Reach
-from sheetcnn.marking.scheme import Known, Question
-from sheetcnn.marking.tokens import LOOK_UPS, POSITIONS, Parsed, Reference
-from sheetcnn.spreadsheet.dialects import address, area_name
+from sheetcnn.marking.trials import Question
+from sheetcnn.packs.scheme import Grid
+from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import overlap
 from sheetcnn.spreadsheet.read_cells import Address, Cell, ErrorValue, Value
+from sheetcnn.spreadsheet.tokens import LOOK_UPS, POSITIONS, Parsed, Reference, parse
 
 CIRCULAR = {"Circ", "Err:522", "Err:523"}  # the engine's code, and Calc's
 _PICKING = LOOK_UPS | POSITIONS | {"ADDRESS", "TRUE", "FALSE"}
 _ERRORS = {"Name": "#NAME?", "Ref": "#REF!", "Div": "#DIV/0!", "Value": "#VALUE!", "Num": "#NUM!"}
+_DETAILS = {"text": "Start with ="}
 _LARGEST_WINDOW = 10_000  # cells
+# It starts with =, or has a cell's address after a sign or a sheet's name, or before a sign.
+_LIKE_A_FORMULA = re.compile(
+    r"^\s*'?=|(?:[-+*/(;,$] *|\w[.!])\$?[A-Z]{1,2}\$?\d+\b|\b[A-Z]{1,2}\$?\d+ *[-+*/]", re.I
+)
 
 
 @dataclass
@@ -35,6 +42,9 @@ class Attempt:
 
     def parsed(self, index: int) -> Parsed:
         return self.reach.work.parsed(self._addresses[index])
+
+    def solution(self, index: int) -> Parsed:
+        return parse(self.question.answer.formulas[index], self.question.answer.sheet)
 
     def comparable(self, index: int) -> Parsed:
         """With its references as they would be in the solution's layout."""
@@ -57,16 +67,32 @@ def diagnose(attempt: Attempt) -> list[Mistake]:
     firsts: dict[str, int] = {}
     for index, (cell, right) in enumerate(zip(attempt.cells, attempt.right, strict=True)):
         if not right:
-            firsts.setdefault("unfilled" if not cell else "" if cell.formula else "typed", index)
+            firsts.setdefault(_kind_without_formula(cell), index)
     mistakes: dict[str, Mistake] = {}
     for known_kind, index in firsts.items():
-        kind, detail = (known_kind, "") if known_kind else _wrong_formula(attempt, index)
+        kind, detail = (
+            (known_kind, _DETAILS.get(known_kind, ""))
+            if known_kind
+            else _wrong_formula(attempt, index)
+        )
         mistakes.setdefault(kind, Mistake(kind, attempt.name(index), detail))
     return list(mistakes.values())
 
 
+def lacks_equals_sign(cell: Cell | None) -> bool:
+    """Whether the cell holds a text that was meant as a formula."""
+    is_text = cell and not cell.formula and isinstance(cell.value, str)
+    return bool(cell and is_text and _LIKE_A_FORMULA.search(str(cell.value)))
+
+
+def _kind_without_formula(cell: Cell | None) -> str:
+    if cell is None:
+        return "unfilled"
+    return "" if cell.formula else "text" if lacks_equals_sign(cell) else "typed"
+
+
 def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
-    theirs, ours = attempt.comparable(index), attempt.question.answer.formula(index)
+    theirs, ours = attempt.comparable(index), attempt.solution(index)
     cell = attempt.cells[index]
     results = [cell.value if cell else None, *(run[index] for run in attempt.found)]
     errors = [value.code for value in results if isinstance(value, ErrorValue)]
@@ -101,10 +127,10 @@ def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
         their_sheets, our_sheets = ({at[0] for at in each} for each in (their_cells, our_cells))
         if their_sheets == our_sheets:
             return slipped, ""
-    if their_calls != our_calls and "IF" not in their_calls - our_calls:  # IF can do most jobs
-        if others := sorted(their_calls - our_calls):
-            return "function", f"uses {', '.join(others[:3])}"
-        return "function", f"no {min(our_calls - their_calls)}"
+    # A function is wrong only if it stands in the place of another, and IF can do most jobs.
+    others = sorted(their_calls - our_calls)
+    if others and our_calls - their_calls and "IF" not in others:
+        return "function", f"uses {', '.join(others[:3])}"
     return (slipped if not is_plain and theirs.skeleton == ours.skeleton else "formula"), ""
 
 
@@ -138,7 +164,7 @@ def _drift(attempt: Attempt, index: int) -> str | None:
     if not _is_filled(attempt, index):
         return None
     first, later = attempt.comparable(0), attempt.comparable(index)
-    our_first, our_later = (attempt.question.answer.formula(each) for each in (0, index))
+    our_first, our_later = (attempt.solution(each) for each in (0, index))
     for before, after in zip(first.references, later.references, strict=True):
         position = _counterpart(before, our_first)
         if position is None:
@@ -171,29 +197,25 @@ def _uses_helpers(attempt: Attempt, index: int) -> bool:
     return any(at in attempt.reach.formulas and at not in own for at in _cells_read(theirs))
 
 
-def _title(known: Known) -> str:
-    return known.block.name or f"{known.block.cells.sheet} {area_name(*known.bounds)}"
-
-
 def _wrong_source(attempt: Attempt, theirs: Parsed, ours: Parsed) -> tuple[str, str] | None:
     """Whether a block that the solution reads is never reached, and what is read instead."""
     reach, sources = attempt.reach, attempt.question.sources
 
-    def is_read(known: Known, by: Parsed) -> bool:
-        return any(to.sheet == known.sheet and overlap(to.bounds, known.bounds) for to in by.read)
+    def is_read(grid: Grid, by: Parsed) -> bool:
+        return any(to.sheet == grid.sheet and overlap(to.bounds, grid.bounds) for to in by.read)
 
-    reached = [each.known for each in reach.job.restored]
+    reached = [each.grid for each in reach.job.restored]
     missing = [each for each in sources if is_read(each, ours) and each not in reached]
     if not missing:
         return None
-    instead = [_title(each) for each in reached if each not in sources]
+    instead = [each.title for each in reached if each not in sources]
     if not instead and missing[0].sheet not in {to.sheet for to in theirs.read}:
         our_sheets = {to.sheet for to in ours.read}
         others = sorted({to.sheet for to in theirs.read} - our_sheets)
         instead = [reach.work.titles.get(sheet, sheet) for sheet in others]
     if instead:
-        return "source", f"reads {instead[0]}, not {_title(missing[0])}"
+        return "source", f"reads {instead[0]}, not {missing[0].title}"
     is_near_miss = len(theirs.read) >= len(ours.read) and missing[0].sheet in {
         to.sheet for to in theirs.read
     }
-    return None if is_near_miss else ("left-out", f"never reads {_title(missing[0])}")
+    return None if is_near_miss else ("left-out", f"never reads {missing[0].title}")

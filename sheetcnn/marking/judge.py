@@ -1,20 +1,26 @@
 """Marks for one workbook: its formulas are tried on fresh numbers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+import numpy as np
+
+from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator, Overwhelmed
-from sheetcnn.marking.diagnose import CIRCULAR, Attempt, diagnose
+from sheetcnn.marking.diagnose import CIRCULAR, Attempt, diagnose, lacks_equals_sign
+from sheetcnn.marking.fresh_numbers import Givens, fresh_numbers, is_valid
 from sheetcnn.marking.layout import Layout, Placed
 from sheetcnn.marking.mistakes import Mistake
 from sheetcnn.marking.reach import Job, Reach
 from sheetcnn.marking.rewrite import OF_ARRAYS
-from sheetcnn.marking.scheme import MARKS_PER_TASK, Known, Question, Scheme
+from sheetcnn.marking.trials import FRESH_POWER, OWN_POWER, Question, Trial, calculate_trials
 from sheetcnn.marking.work import Work
+from sheetcnn.packs.record import PlainNumbers
+from sheetcnn.packs.scheme import MARKS_PER_TASK, Grid, Scheme
 from sheetcnn.spreadsheet.dialects import address
-from sheetcnn.spreadsheet.read_cells import Cell, ErrorValue, Value
+from sheetcnn.spreadsheet.read_cells import Address, Cell, ErrorValue, Value
 
 _BEYOND_THE_ENGINE = {"Name", "NImpl", "Error", "Spill", "Calc"}  # its codes for what it cannot do
 _MOST_STAND_INS = 6  # sheets tried for one that is missing
@@ -26,6 +32,7 @@ class Verdict:
     mistakes: tuple[Mistake, ...] = ()
     doubt: str = ""  # why the teacher must look at it
     came_done: bool = False  # in a catch-up workbook or the solution
+    hint: str = ""  # the task's, for the pupil's slip
 
     @property
     def started(self) -> bool:
@@ -37,10 +44,11 @@ def _cells(work: Work, placed: Placed) -> list[Cell | None]:
     return [cells.get(at[1:]) for at in placed.addresses]
 
 
-def _grid_on(work: Work, sheet: str, answer: Known) -> Placed | None:
+def _grid_on(work: Work, sheet: str, answer: Grid) -> Placed | None:
     """Where the numbers and formulas of an added sheet start, if it has any."""
     cells = work.sheet(sheet).cells
     filled = [at for at, cell in cells.items() if cell.formula or isinstance(cell.value, float)]
+    filled = filled or [at for at, cell in cells.items() if lacks_equals_sign(cell)]
     if not filled:
         return None
     # Typed numbers beside a grid of formulas are its rulers.
@@ -54,17 +62,39 @@ def _same(saved: Value, found: Value) -> bool:
     return saved == found
 
 
+def _own_numbers(layout: Layout, scheme: Scheme, numbers: PlainNumbers) -> list[Givens]:
+    """The givens that the pupil was handed, and those in their file if they differ."""
+    handed_out: dict[Address, Value] = {}
+    for name in scheme.numbers_at.keys() & numbers.keys():
+        handed_out |= zip(scheme.numbers_at[name], np.ravel(numbers[name]).tolist(), strict=True)
+    issued, saved = {}, {}
+    for grid in (grid for grid in scheme.reads if grid.allowed):
+        usual = map(handed_out.get, grid.addresses, grid.values)
+        issued[grid] = saved[grid] = np.array(list(usual), dtype=float).tolist()
+        cells = _cells(layout.work, layout.home(grid))
+        typed = [cell.value for cell in cells if cell and isinstance(cell.value, float)]
+        if len(typed) == len(cells) and is_valid(grid, typed):
+            saved[grid] = typed
+    return [issued] if issued == saved else [issued, saved]
+
+
 class Judge:
     def __init__(self, scheme: Scheme, calculator: Calculator) -> None:
-        self.scheme, self._calculator = scheme, calculator
-        self._in_trials = lru_cache(maxsize=32)(self._run_trials)
+        self._scheme, self._calculator = scheme, calculator
+        trials = calculate_trials(scheme, calculator, fresh_numbers(scheme))
+        questions = (Question(task, scheme) for task in scheme.tasks)
+        self._fresh = {question: question.fair(trials, FRESH_POWER) for question in questions}
+        self._on_fresh_numbers = lru_cache(maxsize=32)(self._try_fresh_numbers)
+        self._own_trials: list[Trial] = []  # of the workbook that is being marked
 
-    def mark(self, work: Work, came_done: int = 0) -> list[Verdict]:
+    def mark(self, work: Work, numbers: PlainNumbers, came_done: int = 0) -> tuple[Verdict, ...]:
         """A verdict for each task. The first `came_done` were not the pupil's to do."""
         verdicts: list[Verdict] = []
-        faulty: dict[Known, Placed] = {}  # earlier tasks that are wrong, and where they are
-        layout = Layout(work, self.scheme)
-        for question in self.scheme.questions:
+        faulty: dict[Grid, Placed] = {}  # earlier tasks that are wrong, and where they are
+        layout = Layout(work, self._scheme)
+        own = _own_numbers(layout, self._scheme, numbers)
+        self._own_trials = calculate_trials(self._scheme, self._calculator, own)
+        for question in self._fresh:
             if len(verdicts) < came_done:
                 verdicts.append(Verdict(came_done=True))
                 continue
@@ -75,11 +105,11 @@ class Judge:
                 verdict, placed = Verdict(doubt="its formulas take too much time or memory"), home
             if verdict.marks < MARKS_PER_TASK or placed != home:
                 faulty[question.answer] = placed
-            verdicts.append(verdict)
-        return verdicts
+            verdicts.append(replace(verdict, hint=question.task.hint))
+        return tuple(verdicts)
 
     def _judge(
-        self, layout: Layout, question: Question, faulty: dict[Known, Placed]
+        self, layout: Layout, question: Question, faulty: dict[Grid, Placed]
     ) -> tuple[Verdict, Placed]:
         work, home = layout.work, layout.home(question.answer)
         attempt = self._find(layout, question, faulty)
@@ -106,7 +136,7 @@ class Judge:
         return Verdict(marks, (*astray, *mistakes)), placed
 
     def _find(
-        self, layout: Layout, question: Question, faulty: dict[Known, Placed]
+        self, layout: Layout, question: Question, faulty: dict[Grid, Placed]
     ) -> Attempt | None:
         """The pupil's work on this task, even if its sheet has another name."""
         work, answer = layout.work, question.answer
@@ -130,7 +160,7 @@ class Judge:
         def likeness(sheet: str) -> float:
             return SequenceMatcher(None, sheet, answer.sheet).ratio()
 
-        taken = {each.sheet for each in faulty.values() if each.known.sheet != answer.sheet}
+        taken = {each.sheet for each in faulty.values() if each.grid.sheet != answer.sheet}
         spare = [sheet for sheet in work.added if sheet not in taken and sheet != "check"]
         attempts = []
         for sheet in sorted(spare, key=likeness, reverse=True)[:_MOST_STAND_INS]:
@@ -142,38 +172,44 @@ class Judge:
         return max(attempts, key=lambda attempt: attempt.marks, default=None)
 
     def _best(
-        self, layout: Layout, question: Question, placed: Placed, faulty: dict[Known, Placed]
+        self, layout: Layout, question: Question, placed: Placed, faulty: dict[Grid, Placed]
     ) -> Attempt:
         """Earlier tasks are put right where they belong, or where the pupil has them, or left."""
-        wrong = {known: faulty[known] for known in question.right if known in faulty}
-        ways: list[tuple[tuple[Known, ...], dict[Known, Placed]]] = [(question.right, {})]
-        if any(at != layout.home(known) for known, at in wrong.items()):
+        wrong = {grid: faulty[grid] for grid in question.right if grid in faulty}
+        ways: list[tuple[list[Grid], dict[Grid, Placed]]] = [(question.right, {})]
+        if any(at != layout.home(grid) for grid, at in wrong.items()):
             ways.append((question.right, wrong))
         if wrong:
             ways.append((question.givens, {}))
         attempts: list[Attempt] = []
         for right, astray in ways:
             reach, cells = Reach(layout, placed, right, astray), _cells(layout.work, placed)
-            found = self._in_trials(reach.job)
-            matches = zip(cells, question.matches(found), strict=True)
-            earned = [bool(cell and cell.formula and match) for cell, match in matches]
+            found, matches = self._on_fresh_numbers(question, reach.job)
+            if matches.any() and (own := question.fair(self._own_trials, OWN_POWER)):
+                on_own = self._run(reach.job, own)
+                found, matches = found + on_own, matches & question.matches(on_own, own)
+            earned = [bool(c and c.formula and m) for c, m in zip(cells, matches, strict=True)]
             attempts.append(Attempt(question, reach, cells, found, earned))
             if all(earned):
                 break
 
         def merit(attempt: Attempt) -> tuple[int, int]:
-            read = {each.known for each in attempt.reach.restored}
+            read = {each.grid for each in attempt.reach.restored}
             return attempt.marks, len(read.intersection(question.sources))
 
         return max(attempts, key=merit)
 
-    def _run_trials(self, job: Job) -> list[list[Value]]:
+    def _try_fresh_numbers(self, question: Question, job: Job) -> tuple[list[list[Value]], Array]:
+        found = self._run(job, self._fresh[question])
+        return found, question.matches(found, self._fresh[question])
+
+    def _run(self, job: Job, trials: list[Trial]) -> list[list[Value]]:
         inputs = [at for at, _ in job.constants]
-        runs = [[value for _, value in job.constants] for _ in job.wanted.known.trials]
+        runs = [[value for _, value in job.constants] for _ in trials]
         for placed in job.restored:
             inputs += placed.addresses
-            for run, values in zip(runs, placed.known.values, strict=True):
-                run += values
+            for run, trial in zip(runs, trials, strict=True):
+                run += trial[placed.grid]
         sheets, formulas = list(job.sheets), list(job.formulas)
         return self._calculator.run(sheets, formulas, inputs, runs, job.wanted.addresses)
 
@@ -221,7 +257,7 @@ class Judge:
 
 
 def _disturbed(layout: Layout, question: Question) -> str:
-    doubts = [layout.doubt(known) for known in question.sources if known in question.givens]
+    doubts = [layout.doubt(grid) for grid in question.sources if grid in question.givens]
     if not question.task.new_sheet:
         doubts.append(layout.doubt(question.answer))
     return next(filter(None, doubts), "")

@@ -6,11 +6,11 @@ Pupils insert rows and columns, and rename sheets. A sheet's labels show how far
 from itertools import product
 from typing import NamedTuple
 
-from sheetcnn.marking.scheme import Known, Scheme, by_text
-from sheetcnn.marking.tokens import Reference
 from sheetcnn.marking.work import Work
+from sheetcnn.packs.scheme import Grid, Scheme, by_text
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
 from sheetcnn.spreadsheet.read_cells import Address, Cell
+from sheetcnn.spreadsheet.tokens import Reference
 
 _WIDEST_GAP = 20  # rows or columns tried between two labels
 
@@ -18,20 +18,20 @@ _WIDEST_GAP = 20  # rows or columns tried between two labels
 class Placed(NamedTuple):
     """A block of the solution, and where the pupil has it."""
 
-    known: Known
+    grid: Grid
     sheet: str
     down: int = 0
     across: int = 0
 
     @property
     def bounds(self) -> Bounds:
-        top, left, bottom, right = self.known.bounds
+        top, left, bottom, right = self.grid.bounds
         return top + self.down, left + self.across, bottom + self.down, right + self.across
 
     @property
     def addresses(self) -> list[Address]:
         sheet, down, across = self[1:]
-        return [(sheet, row + down, column + across) for row, column in self.known.places]
+        return [(sheet, row + down, column + across) for row, column in self.grid.places]
 
 
 def _shifts(first: int, last: int, moves: list[tuple[int, int]]) -> range:
@@ -49,13 +49,13 @@ def _is_number(cell: Cell | None) -> bool:
 class Layout:
     def __init__(self, work: Work, scheme: Scheme) -> None:
         self.work, self._scheme = work, scheme
-        self._moved: dict[str, dict[Known, Placed]] = {}  # by the solution's sheet
-        self._unsure: set[Known] = set()
+        self._moved: dict[str, dict[Grid, Placed]] = {}  # by the solution's sheet
+        self._unsure: set[Grid] = set()
         self._renamed: dict[str, str] = {}
-        self._tasks = {question.answer for question in scheme.questions}
+        self._tasks = {task.answer for task in scheme.tasks}
         with_tasks = {task.sheet for task in self._tasks}
-        for sheet in scheme.given_sheets - with_tasks - work.titles.keys():
-            half = sum(map(len, scheme.plans[sheet].labels.values())) / 2
+        for sheet in scheme.labels.keys() - with_tasks - work.titles.keys():
+            half = sum(map(len, scheme.labels[sheet].values())) / 2
             alike = [name for name in work.added if len(self._labels(sheet, name)) > half]
             if len(alike) == 1:
                 self._renamed[sheet] = alike[0]
@@ -64,29 +64,29 @@ class Layout:
         """What the pupil calls one of the solution's sheets."""
         return self._renamed.get(sheet, sheet)
 
-    def home(self, known: Known) -> Placed:
-        return self._moved_on(known.sheet).get(known) or Placed(known, self.name_of(known.sheet))
+    def home(self, grid: Grid) -> Placed:
+        return self._moved_on(grid.sheet).get(grid) or Placed(grid, self.name_of(grid.sheet))
 
     def as_given(self, reference: Reference) -> Reference:
         """As it would be had nothing been inserted or renamed."""
         old_names = {new: old for old, new in self._renamed.items()}
         sheet = old_names.get(reference.sheet, reference.sheet)
         top, left, bottom, right = reference.bounds
-        for placed in self._moved_on(sheet).values() if sheet in self._scheme.plans else ():
+        for placed in self._moved_on(sheet).values() if sheet in self._scheme.labels else ():
             if overlap(placed.bounds, reference.bounds):
                 top, bottom = top - placed.down, bottom - placed.down
                 left, right = left - placed.across, right - placed.across
                 break
         return reference._replace(sheet=sheet, bounds=(top, left, bottom, right))
 
-    def doubt(self, known: Known) -> str:
+    def doubt(self, grid: Grid) -> str:
         """A block can be judged, or put back, only if it is found and in one piece."""
-        placed, title = self.home(known), known.block.cells.sheet
-        is_given = known not in self._tasks
+        placed, title = self.home(grid), grid.sheet_title
+        is_given = grid not in self._tasks
         if is_given and placed.sheet not in self.work.titles:
             return f"the sheet {title} was renamed or deleted"
         cells = self.work.sheet(placed.sheet).cells
-        values = zip(placed.addresses, known.values[0], strict=True)
+        values = zip(placed.addresses, grid.values, strict=True)
         places = [at[1:] for at, value in values if not isinstance(value, str)]
         kept = [at for at in places if _is_number(cells.get(at))]
         gaps = [{at[axis] for at in places} - {at[axis] for at in kept} for axis in (0, 1)]
@@ -99,13 +99,13 @@ class Layout:
                 gap and last not in gap and any(at in cells and cells[at].formula for at in line)
                 for gap, last, line in zip(gaps, (bottom, right), beyond, strict=True)
             )
-        if is_broken or known in self._unsure:
+        if is_broken or grid in self._unsure:
             return f"rows or columns of {title} were moved or cleared"
         return ""
 
     def _labels(self, sheet: str, name: str) -> list[tuple[Place, Place]]:
         """Where each of a sheet's labels was, and where it is on the pupil's sheet of this name."""
-        labels, cells = self._scheme.plans[sheet].labels, self.work.sheet(name).cells
+        labels, cells = self._scheme.labels[sheet], self.work.sheet(name).cells
         found = by_text((at, cell.value) for at, cell in cells.items() if not cell.formula)
         return [
             pair
@@ -116,17 +116,17 @@ class Layout:
 
     def _fit(self, placed: Placed) -> tuple[int, bool]:
         """How well the pupil's cells fill a block that lies there."""
-        cells, is_formula = self.work.sheet(placed.sheet).cells, bool(placed.known.block.formula)
+        cells, is_formula = self.work.sheet(placed.sheet).cells, placed.grid.is_calculated
         found = [cells.get(at[1:]) for at in placed.addresses]
         count = sum(1 + (bool(c.formula) == is_formula) for c in found if c and _is_number(c))
         return count, _is_number(found[0])
 
-    def _moved_on(self, sheet: str) -> dict[Known, Placed]:
+    def _moved_on(self, sheet: str) -> dict[Grid, Placed]:
         if sheet not in self._moved:
             self._moved[sheet] = self._follow_labels(sheet)
         return self._moved[sheet]
 
-    def _follow_labels(self, sheet: str) -> dict[Known, Placed]:
+    def _follow_labels(self, sheet: str) -> dict[Grid, Placed]:
         name = self.name_of(sheet)
         labels = self._labels(sheet, name)
         if all(was == now for was, now in labels):
@@ -134,18 +134,20 @@ class Layout:
         rows, columns = ([(was[n], now[n] - was[n]) for was, now in labels] for n in (0, 1))
         moved, unsure, gain = {}, set(), 0
         # Tasks come last: they may be empty, and the other blocks help to place them.
-        for known in sorted(self._scheme.plans[sheet].numbers, key=self._tasks.__contains__):
-            top, left, bottom, right = known.bounds
+        grids = [grid for grid in self._scheme.reads if grid.sheet == sheet]
+        numbers = [grid for grid in grids if not isinstance(grid.values[0], str)]
+        for grid in sorted(numbers, key=self._tasks.__contains__):
+            top, left, bottom, right = grid.bounds
             shifts = product(_shifts(top, bottom, rows), _shifts(left, right, columns))
-            fits = {each: self._fit(each) for each in (Placed(known, name, *by) for by in shifts)}
+            fits = {each: self._fit(each) for each in (Placed(grid, name, *by) for by in shifts)}
             most = max(fits.values())
             best = [each for each, fit in fits.items() if fit == most]
             # Rulers go above or left of a given grid, and a task is filled too far down or right.
-            moved[known] = best[0 if known in self._tasks else -1]
-            gain += most[0] - self._fit(Placed(known, name))[0]
+            moved[grid] = best[0 if grid in self._tasks else -1]
+            gain += most[0] - self._fit(Placed(grid, name))[0]
             if len(best) > 1 and most[0]:
-                unsure.add(known)
-            elif most[0] and known not in self._tasks:
+                unsure.add(grid)
+            elif most[0] and grid not in self._tasks:
                 rows += [(row, best[0].down) for row in (top, bottom)]
                 columns += [(column, best[0].across) for column in (left, right)]
         if gain < 0:

@@ -3,8 +3,8 @@
 import csv
 from io import StringIO
 
+from sheetcnn.marking.gradebook import Row
 from sheetcnn.marking.judge import Verdict
-from sheetcnn.marking.roll import Row
 
 _STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 

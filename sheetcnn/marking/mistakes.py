@@ -40,6 +40,11 @@ KINDS = {
         "Change one input on the projector: formulas follow and typed numbers do not. A network "
         "must work for inputs that it has never seen.",
     ),
+    "text": Wording(
+        "text, not a formula",
+        "{cell} holds your formula as text. Start with =, and put nothing before it.",
+        "A formula starts with =. Type one with and without it, and compare what the cells show.",
+    ),
     "unfilled": Wording(
         "not filled far enough",
         "{cell} is still empty. Fill your formula over the whole range.",

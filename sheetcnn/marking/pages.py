@@ -1,14 +1,13 @@
 """report.pdf for the teacher, and feedback.pdf to cut up for the pupils."""
 
 from collections import Counter
-from statistics import mean
 from typing import Any
 
-from sheetcnn.lessons.pack import Pack
+from sheetcnn.marking.gradebook import Row, class_figures, common_mistakes, counted, task_titles
 from sheetcnn.marking.judge import Verdict
 from sheetcnn.marking.mistakes import KINDS
-from sheetcnn.marking.roll import Row, common_mistakes, counted, task_titles
-from sheetcnn.marking.scheme import MARKS_PER_TASK
+from sheetcnn.packs.record import PackRecord
+from sheetcnn.packs.scheme import MARKS_PER_TASK
 from sheetcnn.paper.elements import number, rich
 from sheetcnn.paper.pdf import render_copies, unprintable
 
@@ -20,9 +19,8 @@ def _short(text: str) -> str:
 
 
 class Pages:
-    def __init__(self, pack: Pack, rows: list[Row]) -> None:
-        self._pack, self._rows, self._titles = pack, rows, task_titles(pack)
-        self._hints = dict(zip(self._titles, pack.lesson.tasks, strict=True))
+    def __init__(self, pack: PackRecord, rows: list[Row]) -> None:
+        self._pack, self._rows, self._titles = pack, rows, task_titles(pack, rows)
         texts = [text for row in rows for text in (row.pupil, row.file, *row.mistakes)]
         self._boxes = dict.fromkeys(map(ord, unprintable(set("".join(texts)))), "?")
         self.nameless = [row for row in rows if self._printable(row.pupil) != row.pupil]
@@ -65,18 +63,19 @@ class Pages:
 
     def report(self) -> bytes:
         rows, best = self._rows, counted(self._rows)
-        scores, out_of = [row.score or 0 for row in best], MARKS_PER_TASK * len(self._titles)
+        average, out_of, full = class_figures(best) if best else (0, rows[0].out_of, 0)
         tallies = {
-            title: Counter(_mark(row.tasks[title]) for row in best) for title in self._titles
+            title: Counter(_mark(row.tasks[title]) for row in best if title in row.tasks)
+            for title in self._titles
         }
         data = {
-            "title": self._pack.lesson.title,
+            "title": self._pack.edition.title,
             "pupils": len(best),
             "out_of": out_of,
             "figures": [
                 [str(len(best)), "marked"],
-                [f"{number(mean(scores), 1)} / {out_of}" if scores else "–", "mean score"],
-                [str(scores.count(out_of)), "with full marks"],
+                [f"{number(average, 1)} / {out_of}" if best else "–", "mean score"],
+                [str(full), "with full marks"],
                 [str(sum(not row.file for row in rows)), "returned nothing"],
                 [str(sum(bool(row.flags) for row in rows)), "for you to look at"],
             ],
@@ -99,8 +98,12 @@ class Pages:
             {
                 "is": "pupil",
                 "name": self._name(row),
-                "score": self._score(row),
-                "marks": [_mark(row.tasks[title]) if row.tasks else "" for title in self._titles],
+                "score": self._score(row)
+                if row.out_of == out_of
+                else f"{self._score(row)} / {row.out_of}",
+                "marks": [
+                    _mark(row.tasks[title]) if title in row.tasks else "" for title in self._titles
+                ],
                 "said": self._printable(" ".join(_said(row))),
             }
             for row in rows
@@ -115,7 +118,7 @@ class Pages:
                 "title": title,
                 "marks": f"{_mark(verdict)} / {MARKS_PER_TASK}",
                 "said": self._printable(_to_pupil(verdict)),
-                "hint": rich(self._hints[title].hint) if verdict.mistakes else [],
+                "hint": rich(verdict.hint) if verdict.mistakes else [],
             }
             for title, verdict in row.tasks.items()
         ]
@@ -129,13 +132,13 @@ class Pages:
 
     def feedback(self) -> bytes:
         """A slip for each marked file, and for a listed pupil whose only files were unreadable."""
-        marked = Counter((row.pupil, row.code) for row in self._rows if row.tasks)
+        marked = Counter(row.whose for row in self._rows if row.tasks)
         slips = [
-            self._slip(row, marked[row.pupil, row.code] != 1)
+            self._slip(row, marked[row.whose] != 1)
             for row in self._rows
-            if row.tasks or (row.file and row.code and not marked[row.pupil, row.code])
+            if row.tasks or (row.file and row.code and not marked[row.whose])
         ]
-        data = {"title": self._pack.lesson.title}
+        data = {"title": self._pack.edition.title}
         return render_copies("feedback", data, slips, self._pack.paper)
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from sheetcnn.marking.calculator import Overwhelmed
 from sheetcnn.marking.layout import Layout, Placed
 from sheetcnn.marking.rewrite import rewrite
-from sheetcnn.marking.scheme import Known
-from sheetcnn.marking.tokens import Parsed
+from sheetcnn.packs.scheme import Grid
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
 from sheetcnn.spreadsheet.read_cells import Address, ErrorValue, Value
+from sheetcnn.spreadsheet.tokens import Parsed
 
 _MOST_STEPS = 3_000_000  # cells looked at for one task
 _MOST_TEXT = 4_000_000  # characters in all its formulas
@@ -34,8 +34,8 @@ class Reach:
 
     layout: Layout
     wanted: Placed
-    right: tuple[Known, ...]
-    astray: dict[Known, Placed]  # those of them that are not to be put where they belong
+    right: list[Grid]
+    astray: dict[Grid, Placed]  # those of them that are not to be put where they belong
     formulas: dict[Address, str] = field(default_factory=dict)
     constants: dict[Address, Value] = field(default_factory=dict)
     restored: set[Placed] = field(default_factory=set)
@@ -46,6 +46,7 @@ class Reach:
         self._seen: set[Address] = set()
         self._areas: set[tuple[str, Bounds]] = set()
         self._unread: dict[str, list[tuple[Placed, Bounds]]] = {}
+        self._too_far_back = [area for grid in self.right for area in grid.made_from]
         self._steps = self._text = 0
         self._waiting = self.wanted.addresses
         self._seen.update(self._waiting)
@@ -96,14 +97,17 @@ class Reach:
             yield home, everything
 
     def _right_on(self, sheet: str) -> Iterator[Placed]:
-        for known in self.right:
-            if known in self.astray:
-                if self.astray[known].sheet == sheet:
-                    yield self.astray[known]
-            elif self.layout.name_of(known.sheet) == sheet:
-                yield self.layout.home(known)
+        for grid in self.right:
+            if grid in self.astray:
+                if self.astray[grid].sheet == sheet:
+                    yield self.astray[grid]
+            elif self.layout.name_of(grid.sheet) == sheet:
+                yield self.layout.home(grid)
 
     def _follow(self, sheet: str, bounds: Bounds) -> None:
+        if any(at == sheet and overlap(area, bounds) for at, area in self._too_far_back):
+            self.doubt = "it works from further back in the network than the marker follows"
+            return
         if sheet not in self._unread:
             self._unread[sheet] = [(each, each.bounds) for each in self._right_on(sheet)]
         for entry in [each for each in self._unread[sheet] if overlap(each[1], bounds)]:
@@ -124,7 +128,7 @@ class Reach:
 
     @property
     def job(self) -> Job:
-        placed = {each.known: each for each in self.restored}
+        placed = {each.grid: each for each in self.restored}
         restored = tuple(placed[each] for each in self.right if each in placed)
         reached = {sheet for sheet, _ in self._areas if sheet in self.work.titles}
         sheets = reached | {each.sheet for each in (self.wanted, *restored)}

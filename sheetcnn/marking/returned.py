@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -14,14 +15,16 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.lessons.pack import PACK_FILE
 from sheetcnn.limits import MAX_RETURNED_BYTES, MAX_RETURNED_FILES
 from sheetcnn.network.names import CONTROL_CHARACTER
+from sheetcnn.packs.record import PACK_FILE
 from sheetcnn.spreadsheet.read import DAMAGE
 from sheetcnn.tables.decoding import decoded
 
 OUTPUTS = ("marks.csv", "report.pdf", "feedback.pdf")
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "worksheet.pdf", *OUTPUTS}
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", *OUTPUTS}
+_EXTRAS = ("worksheet.pdf", "onlinetext.html", "_text.html", "_link.html")
+_IN_A_WORKBOOK = ("xl/workbook.xml", "META-INF/manifest.xml")
 _DEEPEST_ZIP = 3
 _MOST_INNER_ZIP_BYTES = 20 * MAX_RETURNED_BYTES  # unpacked to disk, in all
 _UTF8_FLAG = 1 << 11
@@ -32,12 +35,18 @@ class _Stream(BytesIO):
     name = "The file"  # as the reader's messages call it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Returned:
     name: str  # its path from the folder or zip that the teacher named
     _open: Callable[[], IO[bytes]] | None = None
     problem: str = ""  # why it cannot be opened
     in_pack: bool = False  # it lies where a pack put its starters
+    parts: tuple[str, ...] = ()  # the folder that the teacher named, and the path from there
+
+    @property
+    def is_extra(self) -> bool:
+        """Such a file is listed only if its pupil handed in nothing else."""
+        return self.name.lower().endswith(_EXTRAS)
 
     def read(self) -> BytesIO:
         if not self._open:
@@ -66,19 +75,19 @@ class _Search:
         self._stack, self._room = stack, _MOST_INNER_ZIP_BYTES
         self._seen: set[Path] = set()
 
-    def place(self, path: Path, prefix: str) -> Iterator[Returned]:
+    def place(self, path: Path) -> Iterator[Returned]:
         if not path.is_dir():
-            yield from self._file(path, prefix + path.name, named=True)
+            yield from self._file(path, path.name, named=True)
             return
         unlisted: list[OSError] = []
         for folder, folders, names in os.walk(path, onerror=unlisted.append):
             folders[:] = sorted(name for name in folders if not _is_clutter(name))
             for name in sorted(names):
                 file = Path(folder, name)
-                yield from self._file(file, prefix + file.relative_to(path).as_posix())
+                yield from self._file(file, file.relative_to(path).as_posix())
         for error in unlisted:
             problem = f"The folder cannot be read: {error.strerror}. Copy it again."
-            yield Returned(prefix + Path(error.filename).name, problem=problem)
+            yield Returned(Path(error.filename).name, problem=problem)
 
     def _file(self, path: Path, name: str, named: bool = False) -> Iterator[Returned]:
         real = Path(os.path.realpath(path))
@@ -86,17 +95,19 @@ class _Search:
             return
         self._seen.add(real)
         in_pack = not named and os.path.isfile(real.parent.parent / PACK_FILE)  # noqa: PTH113
-        if in_pack and real.parent.name == "teacher":
+        if in_pack and (real.parent.name == "teacher" or path.name == "worksheet.pdf"):
             return
         if not os.path.isfile(real):  # noqa: PTH113
             yield Returned(name, problem="The file is a link to nothing, or no ordinary file.")
         elif path.suffix.lower() == ".zip":
-            yield from self._zip(path, name, 1)
+            yield from self._zip(path, Returned(name, lambda: path.open("rb")), 1)
         else:
             in_pack &= real.parent.name == "pupils"
             yield Returned(name, lambda: path.open("rb"), in_pack=in_pack)
 
-    def _zip(self, source: Path | IO[bytes], name: str, depth: int) -> Iterator[Returned]:
+    def _zip(self, source: Path | IO[bytes], whole: Returned, depth: int) -> Iterator[Returned]:
+        """Its members, or the `whole` if it is really a workbook, which is a zip too."""
+        name = whole.name
         try:
             archive = self._stack.enter_context(ZipFile(source))
         except _BROKEN_ZIP:
@@ -104,6 +115,9 @@ class _Search:
             return
         members = {info: PurePosixPath(_member_name(info)) for info in archive.infolist()}
         paths = set(members.values())
+        if not paths.isdisjoint(map(PurePosixPath, _IN_A_WORKBOOK)):
+            yield whole
+            return
         for info, path in sorted(members.items(), key=lambda item: item[1]):
             in_pack = path.parent.parent / PACK_FILE in paths
             if info.filename.endswith(("/", "\\")) or (in_pack and path.parent.name == "teacher"):
@@ -131,7 +145,7 @@ class _Search:
                     copyfileobj(stream, copy)
             except _BROKEN_ZIP:
                 copy.truncate(0)  # and so it is reported as damaged
-            yield from self._zip(copy, name, depth + 1)
+            yield from self._zip(copy, Returned(name, partial(archive.open, info)), depth + 1)
 
 
 def _member_name(info: ZipInfo) -> str:
@@ -143,6 +157,23 @@ def _member_name(info: ZipInfo) -> str:
     return name.replace("\\", "/").lstrip("/")
 
 
+def _without_unpacked(files: list[Returned]) -> list[Returned]:
+    """A workbook that was unpacked into a folder is one file that cannot be marked."""
+    names = (file.name.removesuffix(f"/{part}") for file in files for part in _IN_A_WORKBOOK)
+    folders = set(names) - {file.name for file in files}
+    problem = "The workbook was unpacked into a folder. Ask for the file itself."
+    kept = [
+        file for file in files if folders.isdisjoint(map(str, PurePosixPath(file.name).parents))
+    ]
+    return kept + [Returned(folder, problem=problem) for folder in sorted(folders)]
+
+
+def _printable(name: str) -> str:
+    """Names are taken as UTF-8 whatever the locale. macOS keeps accents apart from letters."""
+    name = name.encode(errors="surrogateescape").decode(errors="replace")
+    return CONTROL_CHARACTER.sub("?", unicodedata.normalize("NFC", name))
+
+
 def find_returned(places: Iterable[Path], stack: ExitStack) -> list[Returned]:
     """Each file once. Zips stay open until `stack` is closed."""
     places, search = list(places), _Search(stack)
@@ -152,12 +183,14 @@ def find_returned(places: Iterable[Path], stack: ExitStack) -> list[Returned]:
             raise SheetcnnError(
                 f"There is no file or folder named {place}. Name the returned files, folder or zip."
             )
+        files = list(islice(search.place(place), MAX_RETURNED_FILES + 1 - len(found)))
+        if len(found) + len(files) > MAX_RETURNED_FILES:
+            raise SheetcnnError(
+                f"{place} holds over {MAX_RETURNED_FILES:,} files. Name only the class's work."
+            )
         folder = place if place.is_dir() else place.parent
-        for each in search.place(place, f"{folder.name}/" * bool(folder.name and len(places) > 1)):
-            name = unicodedata.normalize("NFC", each.name)  # macOS keeps accents apart
-            found.append(replace(each, name=CONTROL_CHARACTER.sub("?", name)))
-            if len(found) > MAX_RETURNED_FILES:
-                raise SheetcnnError(
-                    f"{place} holds over {MAX_RETURNED_FILES:,} files. Name only the class's work."
-                )
+        for file in _without_unpacked(files):
+            parts = _printable(f"{folder.name}/{file.name}").split("/")
+            name = "/".join(parts if folder.name and len(places) > 1 else parts[1:])
+            found.append(replace(file, name=name, parts=tuple(parts)))
     return found

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sheetcnn.marking.tokens import LOOK_UPS, TOKEN, bounds_of
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
+from sheetcnn.spreadsheet.tokens import LOOK_UPS, TOKEN, bounds_of
 
 # The engine gives these one number at a time, where Excel and Calc also take an array.
 _OF_ONE_NUMBER = frozenset(
@@ -107,6 +107,9 @@ def _close(call: _Call, outer: _Call, place: Place) -> _Piece:
         first, last = bounds[function == "COLUMN" :: 2]
         size = f"{last - first + 1},1" if function == "ROW" else f"1,{last - first + 1}"
         return _Piece(f"SEQUENCE({size},{first + 1})" if last > first else str(first + 1))
+    areas = [each[0].bounds for each in call.arguments if len(each) == 1 and each[0].bounds]
+    if function == "SUMPRODUCT" and len({(a[2] - a[0], a[3] - a[1]) for a in areas}) > 1:
+        return _Piece("#VALUE!")  # the engine would repeat a lone row or column to fit
     if function in _OF_ONE_NUMBER and call.arrays:
         return _Piece(f'SHEETCNN.EACH("{function}",{",".join(texts)})')
     if function == "ADDRESS":

@@ -5,11 +5,11 @@ from typing import BinaryIO
 
 from sheetcnn.limits import MAX_FORMULA_LENGTH
 from sheetcnn.marking import shorthand
-from sheetcnn.marking.scheme import Scheme
-from sheetcnn.marking.tokens import Parsed, parse
+from sheetcnn.packs.scheme import Scheme
 from sheetcnn.spreadsheet.formula import Place
 from sheetcnn.spreadsheet.read import Cell, ReadBook, ReadSheet, read_workbook
 from sheetcnn.spreadsheet.read_cells import Address
+from sheetcnn.spreadsheet.tokens import Parsed, parse
 
 _DEEPEST_NAME = 8  # names that are defined by other names
 
@@ -19,10 +19,11 @@ class Work:
         self._stream, self.window = stream, scheme.window
         self._sheets: dict[str, ReadSheet] = {}
         self.parts: dict[Address, Place] = {}  # each cell's place within its array formula
-        unusual = scheme.sheets - scheme.usual_sheets
+        sheets = {*scheme.given_sheets, *scheme.added_sheets}
+        unusual = sheets - {grid.sheet for grid in scheme.reads}
         book = self._read(lambda name: name.lower() not in unusual)
         self.titles = {name.lower(): name for name in book.sheet_names}
-        self.added = [name for name in self.titles if name not in scheme.sheets]
+        self.added = [name for name in self.titles if name not in sheets]
         self._names = {name.lower(): formula for name, formula in book.names.items()}
         self._callable = {name.rpartition("!")[2].upper() for name in book.names}
         self._tables = {name.lower(): table for name, table in book.tables.items()}

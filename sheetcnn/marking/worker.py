@@ -5,8 +5,11 @@ import pickle
 import sys
 from contextlib import suppress
 
+from formualizer import ExcelEvaluationError
+
 from sheetcnn.marking.lent_functions import FUNCTIONS
 from sheetcnn.spreadsheet.engine import calculate
+from sheetcnn.spreadsheet.read_cells import ErrorValue
 
 
 def main(seconds: float, most_bytes: int) -> None:
@@ -22,7 +25,10 @@ def main(seconds: float, most_bytes: int) -> None:
         sys.stdout.buffer.flush()
         sheets, formulas, inputs, runs, wanted = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(seconds, exit=True)  # it works while the engine is busy
-        answer = calculate(sheets, formulas, inputs, runs, wanted, FUNCTIONS)
+        try:
+            answer = calculate(sheets, formulas, inputs, runs, wanted, FUNCTIONS)
+        except ExcelEvaluationError:
+            answer = [[ErrorValue("Error")] * len(wanted)] * len(runs)
         faulthandler.cancel_dump_traceback_later()
 
 

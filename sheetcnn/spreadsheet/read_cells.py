@@ -29,6 +29,7 @@ class ErrorValue:
 
 
 Address = tuple[str, int, int]  # sheet, row and column
+Area = tuple[int, int, int, int]  # top, left, bottom and right
 Value = float | str | bool | ErrorValue | None
 
 
@@ -65,13 +66,15 @@ class ReadSheet:
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict)  # by (row, column), from 0
     clipped: bool = False  # filled cells lay outside the window that was asked for
     hidden: bool = False
+    # Areas that take only numbers between two limits, each with whether they must be whole.
+    validations: list[tuple[Area, tuple[float, float, bool]]] = field(default_factory=list)
 
 
 class ReadTable(NamedTuple):
     """One of Excel's tables, whose columns formulas may name."""
 
     sheet: str
-    bounds: tuple[int, int, int, int]  # top, left, bottom and right, with its headers and totals
+    bounds: Area  # with its headers and totals
     header_rows: int
     total_rows: int
     columns: tuple[str, ...]

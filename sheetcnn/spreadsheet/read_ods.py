@@ -37,6 +37,8 @@ SPACES = {TEXT + "s": " ", TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 LONGEST_GAP = 255  # spaces
 ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
 DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
+VALIDATION = TABLE + "content-validation-name"
+BETWEEN = re.compile(r"is-(whole|decimal)-number.*-is-between\(([-\d.eE]+)[,;]([-\d.eE]+)\)")
 MANIFEST = "META-INF/manifest.xml"
 
 
@@ -58,6 +60,7 @@ class _Reader:
         self._is_spreadsheet = False
         self._style = ""
         self._hidden_styles: set[str] = set()
+        self._validations: dict[str, tuple[float, float, bool]] = {}
         self._sheet_name = ""
         self._sheet = ReadSheet()
         self._row = self._rows_repeated = self._column = 0
@@ -93,6 +96,10 @@ class _Reader:
             self._style = attributes.get(STYLE + "name", "")
         elif tag == STYLE + "table-properties" and attributes.get(TABLE + "display") == "false":
             self._hidden_styles.add(self._style)
+        elif tag == TABLE + "content-validation":
+            if rule := BETWEEN.search(attributes.get(TABLE + "condition", "")):
+                limits = float(rule[2]), float(rule[3]), rule[1] == "whole"
+                self._validations[attributes[NAME]] = limits
         elif tag == TABLE + "named-range":
             self._define(attributes, reference_to_excel(attributes[TABLE + "cell-range-address"]))
         elif tag == TABLE + "named-expression":
@@ -165,6 +172,8 @@ class _Reader:
             return
         count = (bottom - row) * (right - column)
         request.count(count)
+        if limits := self._validations.get(attributes.get(VALIDATION, "")):
+            self._sheet.validations.append(((row, column, bottom - 1, right - 1), limits))
         array = ARRAY_ROWS in attributes
         span = (
             (int(attributes[ARRAY_ROWS]), _repeats(attributes, ARRAY_COLUMNS)) if array else (1, 1)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -169,7 +170,29 @@ class _Reader:
         if tag == "c" and (self._stored or self._inline or self._formula_kind is not None):
             self._keep_cell()
         elif tag == "sheetData":
-            self.parser.StartElementHandler = self.parser.EndElementHandler = None
+            self.parser.StartElementHandler = self._start_after_cells
+            self.parser.EndElementHandler = self._end_after_cells
+
+    def _start_after_cells(self, tag: str, attributes: Attributes) -> None:
+        if local(tag) == "dataValidation":
+            self._cell, self._stored = attributes, []
+        elif local(tag) in ("formula1", "formula2"):
+            self.parser.CharacterDataHandler = self._stored.append
+
+    def _end_after_cells(self, tag: str) -> None:
+        """Keep a validation that allows the numbers between two others."""
+        self.parser.CharacterDataHandler, rule = None, self._cell
+        is_between = rule.get("operator", "between") == "between"
+        if (
+            local(tag) == "dataValidation"
+            and rule.get("type") in ("whole", "decimal")
+            and is_between
+        ):
+            with suppress(ValueError):  # its limits may be formulas, and its area whole columns
+                low, high = map(float, self._stored)
+                for first, *rest in (area.split(":") for area in rule.get("sqref", "").split()):
+                    area = (*_place(first), *_place(rest[0] if rest else first))
+                    self._sheet.validations.append((area, (low, high, rule["type"] == "whole")))
 
     def _keep_cell(self) -> None:
         row, column, kind = self._row, self._column, self._formula_kind

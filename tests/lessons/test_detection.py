@@ -12,15 +12,15 @@ from sheetcnn.lessons.exercises.base import Context
 from sheetcnn.lessons.facts import Facts
 from sheetcnn.lessons.lesson import load_lesson, read_lesson
 from sheetcnn.lessons.models.base import Choices
+from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.lessons.starter import lesson_workbook
+from sheetcnn.marking.fresh_numbers import fresh_numbers
 from sheetcnn.network.model import Detection
 from sheetcnn.paper.elements import Answer
 from sheetcnn.reference.detection import iou_table
 from sheetcnn.sheets.detection.practice import BOX_EDGES, LIMITS, SCORES, add_practice
 from sheetcnn.sheets.look import DEFAULT_PALETTE
 from sheetcnn.spreadsheet.dialects import CALC, spell_all
-from sheetcnn.spreadsheet.engine import calculate
-from sheetcnn.spreadsheet.settle import addresses, stored
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.toml_table import Table
 from tests.helpers.applications import embedded, libreoffice
@@ -87,46 +87,17 @@ def test_the_starters_detector_is_the_solutions_as_far_as_it_goes(lesson):
 def test_the_practice_sheets_on_the_trials_and_on_muddled_numbers(lesson, engine, tmp_path):
     standard = lesson.standard
     muddled = [{**standard, name: standard[name][..., ::-1]} for name in (SCORES, BOX_EDGES)]
-    books = list(map(practice, [*muddled, *lesson.model.trials(np.random.default_rng(0))]))
+    fresh = [
+        {
+            grid.title: np.reshape(x, (5, 4) if grid.order == "boxes" else -1)
+            for grid, x in each.items()
+        }
+        for each in fresh_numbers(make_scheme(lesson))
+    ]
+    books = list(map(practice, [*muddled, *fresh[::5]]))
     warnings = [book.named()["Practice warning"].values.item() for book in books]
     assert "scores" in warnings[0] and "Right" in warnings[1] and not any(warnings[2:])
     assert_recalculates(books, tmp_path, engine)
-
-
-@pytest.mark.parametrize(
-    ("name", "formula", "wrong_cells"),
-    [
-        ("Width", "MIN(D#,J#)-MAX(B#,H#)", 10),
-        ("Width", "ABS(MIN(D#,J#)-MAX(B#,H#))", 10),
-        ("Height", "MIN(E#,K#)-MAX(C#,I#)", 10),
-        ("Height", "MAX(0,E#-I#)", 10),
-        ("Height", "M#", 10),
-        ("Union", "F#+L#", 10),
-        ("IoU", "O#/F#", 10),
-        ("IoU", "O#/P#", 0),
-        ("Keep", "1", 5),
-        ("Keep", "0", 5),
-        ("Keep", "IF(G#>=$D$11,1,0)", 4),  # nothing is above the first box
-        ("Keep", "IF(H#<=$D$12,1,0)", 5),
-        ("Keep", "IF(AND(G#>$D$11,H#<=$D$12),1,0)", 5),
-        ("Keep", "IF(AND(G#>=$D$11,H#<$D$12),1,0)", 5),
-        ("Keep", "IF(AND(G#>=0.5,H#<=0.3),1,0)", 5),
-        ("Keep", "IF(OR(G#<$D$11,H#>$D$12),0,1)", 0),
-    ],
-)
-def test_the_trials_tell_wrong_formulas_from_right_ones(lesson, name, formula, wrong_cells):
-    for seed in range(3):
-        wrong = False
-        for workbook in map(practice, lesson.model.trials(np.random.default_rng(seed))):
-            task = workbook.named()[name]
-            given = [b for b in workbook.sheet(task.cells.sheet).blocks if b is not task]
-            given, wanted = [b for b in given if b.values is not None], addresses([task])
-            typed = [(at, formula.replace("#", str(at[1] + 1))) for at in wanted]
-            (found,) = calculate(
-                [task.cells.sheet], typed, addresses(given), [stored(given)], wanted
-            )
-            wrong |= ~np.isclose(found, task.values)
-        assert wrong.sum() == wrong_cells
 
 
 def exercises(lesson, kind, **keys):

@@ -5,7 +5,6 @@ import pytest
 
 import sheetcnn
 from sheetcnn.lessons.check import Identity
-from sheetcnn.lessons.pack import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.lessons.tasks import typed_formulas
 from sheetcnn.spreadsheet.dialects import EXCEL, address, area_name, spell_all
@@ -13,6 +12,7 @@ from sheetcnn.spreadsheet.read import ErrorValue, read_workbook
 from tests.helpers import pdfs
 from tests.helpers.applications import libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import differences
+from tests.helpers.packs import open_pack
 from tests.helpers.schemas import schema_errors
 
 
@@ -46,16 +46,18 @@ def follow_the_worksheet(pack, variant, printed):
 def test_following_the_worksheet_in_calc_gives_the_solution_and_a_clear_check(folders, tmp_path):
     jobs, solutions = [], []
     for folder in folders:
-        pack = load_pack(folder)
+        pack = open_pack(folder)
         variant = pack.variants[1]
         steps = follow_the_worksheet(pack, variant, pdfs.all_text(folder / "pupils/worksheet.pdf"))
         done = tmp_path / f"{pack.format}-done.xlsx"
-        jobs.append((folder / "pupils" / pack.file_name(variant), [*steps, ["save", done]]))
+        jobs.append((folder / "pupils" / variant.file, [*steps, ["save", done]]))
         solutions.append((pack, variant, done))
     work_in_calc(jobs, tmp_path)
     for pack, variant, done in solutions:
         found = stored_values(done)
-        solution = lesson_workbook(pack.lesson, variant.numbers, pack.identity(variant), None)
+        solution = lesson_workbook(
+            pack.lesson, variant.numbers, pack.identity(variant.code, variant.names), None
+        )
         # A starter's Overview and Trace stop where its layers stopped, and a detector at Ranking.
         partial = ("Overview", "Trace", "IoU", "Suppression")
         solution.sheets = [s for s in solution.sheets if not s.name.startswith(partial)]
@@ -69,10 +71,14 @@ def test_following_the_worksheet_in_calc_gives_the_solution_and_a_clear_check(fo
 def test_stored_values_of_starters_and_catch_ups_are_true(folders, tmp_path):
     books, paths = [], []
     for folder in folders:
-        pack = load_pack(folder)
+        pack = open_pack(folder)
         variant = pack.variants[0]
-        books.append(lesson_workbook(pack.lesson, variant.numbers, pack.identity(variant), 0))
-        paths.append(folder / "pupils" / pack.file_name(variant))
+        books.append(
+            lesson_workbook(
+                pack.lesson, variant.numbers, pack.identity(variant.code, variant.names), 0
+            )
+        )
+        paths.append(folder / "pupils" / variant.file)
         (catch_up,) = (folder / "teacher").glob("catch-up-1-*")
         identity = Identity(pack.id, "catch-up-1")
         books.append(lesson_workbook(pack.lesson, pack.lesson.standard, identity, 1))
@@ -83,9 +89,9 @@ def test_stored_values_of_starters_and_catch_ups_are_true(folders, tmp_path):
 
 def test_a_starter_holds_no_task_and_no_formula_that_is_to_be_found(folders):
     for folder in folders:
-        pack = load_pack(folder)
+        pack = open_pack(folder)
         variant = pack.variants[0]
-        starter = read_workbook(folder / "pupils" / pack.file_name(variant))
+        starter = read_workbook(folder / "pupils" / variant.file)
         cells = [cell for sheet in starter.values() for cell in sheet.cells.values()]
         assert not any(sheet.hidden for sheet in starter.values())
         assert not any(isinstance(cell.value, ErrorValue) for cell in cells)
@@ -108,13 +114,13 @@ def test_a_starter_holds_no_task_and_no_formula_that_is_to_be_found(folders):
 
 def test_the_starter_is_valid(folders):
     for folder in folders:
-        pack = load_pack(folder)
-        assert schema_errors(folder / "pupils" / pack.file_name(pack.variants[0]))[:3] == []
+        pack = open_pack(folder)
+        assert schema_errors(folder / "pupils" / pack.variants[0].file)[:3] == []
 
 
 def test_each_pupil_gets_at_most_four_sides_and_starts_a_new_sheet(folders):
     for folder in folders:
-        pages, pack = pdfs.pages(folder / "pupils/worksheet.pdf"), load_pack(folder)
+        pages, pack = pdfs.pages(folder / "pupils/worksheet.pdf"), open_pack(folder)
         for variant in pack.variants:
             theirs = [n for n, page in enumerate(pages) if variant.code in page]
             assert 1 <= len(theirs) <= 4
@@ -122,7 +128,7 @@ def test_each_pupil_gets_at_most_four_sides_and_starts_a_new_sheet(folders):
 
 
 def test_the_teacher_gets_a_40_minute_plan_a_board_and_every_pupils_answers(folders):
-    pack = load_pack(folders[0])
+    pack = open_pack(folders[0])
     assert sum(section.minutes for section in pack.lesson.sections) == 40
     assert pdfs.pages(folders[0] / "teacher/board.pdf")
     key = pdfs.all_text(folders[0] / "teacher/answer-key.pdf")
@@ -131,7 +137,7 @@ def test_the_teacher_gets_a_40_minute_plan_a_board_and_every_pupils_answers(fold
 
 
 def test_variants_differ(folders):
-    first, second, _ = load_pack(folders[0]).variants
+    first, second, _ = open_pack(folders[0]).variants
     assert any(
         not np.array_equal(values, second.numbers[name]) for name, values in first.numbers.items()
     )

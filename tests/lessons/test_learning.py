@@ -226,19 +226,3 @@ def test_every_pair_of_kernels_becomes_stripe_detectors():
             assert remarks(KERNELS, frozen, job) == [kernel_chart.STILL_HIGH]
         swapped = values(KERNELS, numbers | {"Learn labels": 1 - numbers["Learn labels"]})
         assert (swapped["Learn unseen says"] != found["Learn unseen says"]).all()
-
-
-@pytest.mark.parametrize(
-    ("model", "tasks"),
-    [
-        (DESCENT, ["Prediction", "Error", "Gradient of w", "New weights", "Log loss"]),
-        (BACKPROP, ["Error", "Grad Weights", "Grad Pool"]),
-        (BACKPROP, ["Grad Output", "Grad Kernel", "New Kernel", "Slope"]),
-        (KERNELS, ["Output", "Grad Kernel", "New Kernel"]),
-    ],
-)
-def test_trials_change_every_cell_of_every_task(model, tasks):
-    for seed in range(5):
-        trials = [values(model, numbers) for numbers in model.trials(np.random.default_rng(seed))]
-        for name in tasks:
-            assert np.ptp([trial[name] for trial in trials], axis=0).min() > 1e-3

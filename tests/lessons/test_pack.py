@@ -13,13 +13,13 @@ from sheetcnn.lessons import pages
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.models.base import Choices
-from sheetcnn.lessons.pack import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.elements import Answer, rich
 from sheetcnn.paper.pdf import render_copies
 from sheetcnn.spreadsheet.read import read_workbook
 from sheetcnn.spreadsheet.write import save
 from tests.helpers import pdfs
+from tests.helpers.packs import open_pack
 
 NAMES = ["Pupil One", "Élève Deux", "Pupil Three"]
 
@@ -59,7 +59,7 @@ def test_the_same_seed_gives_the_same_bytes_and_another_gives_other_numbers(tmp_
         for n, seed in enumerate((1, 1, 2))
     )
     assert first == again
-    assert first["pupils/01-Pupil-One.ods"] != other["pupils/01-Pupil-One.ods"]
+    assert first["pupils/01-Pupil-One-relu-pool.ods"] != other["pupils/01-Pupil-One-relu-pool.ods"]
 
 
 def test_a_pupil_added_at_the_end_changes_nobody_else(tmp_path):
@@ -67,14 +67,14 @@ def test_a_pupil_added_at_the_end_changes_nobody_else(tmp_path):
         sheetcnn.lesson(output=tmp_path / str(len(names)), class_list=names).folder
         for names in (NAMES[:2], NAMES)
     )
-    for name in ("01-Pupil-One.ods", "02-Élève-Deux.ods"):
+    for name in ("01-Pupil-One-relu-pool.ods", "02-Élève-Deux-relu-pool.ods"):
         assert (before / "pupils" / name).read_bytes() == (after / "pupils" / name).read_bytes()
     printed = pdfs.pages(before / "pupils/worksheet.pdf")
     assert pdfs.pages(after / "pupils/worksheet.pdf")[: len(printed)] == printed
 
 
 def test_every_variant_is_different_and_still_teaches(tmp_path):
-    pack = load_pack(sheetcnn.lesson(output=tmp_path / "pack", copies=12).folder)
+    pack = open_pack(sheetcnn.lesson(output=tmp_path / "pack", copies=12).folder)
     assert len({variant.numbers["Input"].tobytes() for variant in pack.variants}) == 12
     for variant in pack.variants:
         pixels = variant.numbers["Input"]
@@ -87,8 +87,8 @@ def test_every_variant_is_different_and_still_teaches(tmp_path):
 def test_partners_share_a_workbook_and_each_gets_pages(tmp_path):
     folder = sheetcnn.lesson(output=tmp_path / "pack", class_list=NAMES, group_size=2).folder
     assert sorted(path.name for path in (folder / "pupils").glob("*.ods")) == [
-        "01-Pupil-One-Élève-Deux.ods",
-        "03-Pupil-Three.ods",
+        "01-Pupil-One-Élève-Deux-relu-pool.ods",
+        "03-Pupil-Three-relu-pool.ods",
     ]
     text = pdfs.all_text(folder / "pupils/worksheet.pdf")
     assert text.count("Bytheendyoucan") == 3
@@ -122,7 +122,7 @@ def test_awkward_names_stay_text_and_stay_inside_the_pack(tmp_path):
 
 def test_the_key_prints_the_references_answers_and_the_worksheet_none(tmp_path):
     folder = sheetcnn.lesson(output=tmp_path / "pack", class_list=NAMES).folder
-    pack = load_pack(folder)
+    pack = open_pack(folder)
     key, worksheet = (
         pdfs.all_text(folder / name) for name in ("teacher/answer-key.pdf", "pupils/worksheet.pdf")
     )
@@ -172,9 +172,9 @@ def test_a_pack_is_replaced_only_with_force_and_other_files_stay(tmp_path):
 
 def test_force_does_not_replace_a_pupils_saved_work(tmp_path):
     folder = sheetcnn.lesson(output=tmp_path / "pack", class_list=NAMES).folder
-    (folder / "pupils/03-Pupil-Three.ods").write_text("an hour's work")
+    (folder / "pupils/03-Pupil-Three-relu-pool.ods").write_text("an hour's work")
     before = files(folder)
-    with pytest.raises(SheetcnnError, match=r"03-Pupil-Three\.ods has changed"):
+    with pytest.raises(SheetcnnError, match=r"03-Pupil-Three-relu-pool\.ods has changed"):
         sheetcnn.lesson(output=folder, class_list=NAMES[:2], force=True)
     assert files(folder) == before
 
@@ -208,12 +208,12 @@ def test_the_largest_picture_still_fits_four_sides(tmp_path):
 def test_a_newer_or_damaged_pack_is_refused(tmp_path):
     path = sheetcnn.lesson(output=tmp_path / "pack").folder / "teacher/pack.json"
     data = json.loads(path.read_bytes())
-    path.write_text(json.dumps(data | {"format": 2}))
+    path.write_text(json.dumps(data | {"format": 3}))
     with pytest.raises(SheetcnnError, match="Upgrade"):
-        load_pack(path)
+        sheetcnn.mark(path, tmp_path, tmp_path / "marks")
     path.write_text("[1")
     with pytest.raises(SheetcnnError, match="damaged"):
-        load_pack(path)
+        sheetcnn.mark(path, tmp_path, tmp_path / "marks")
 
 
 @pytest.mark.parametrize(
@@ -279,10 +279,10 @@ def test_a_starter_opens_on_overview_if_that_shows_more_than_input(name, first):
 @pytest.mark.parametrize("name", ["relu-pool", "backprop", "digits"])
 def test_nothing_of_earlier_pupils_is_in_the_last_ones_workbook(name, ending, tmp_path):
     sheetcnn.lesson(name, tmp_path / "pack", copies=3, format=ending)
-    pack, alone = load_pack(tmp_path / "pack"), tmp_path / f"alone.{ending}"
+    pack, alone = open_pack(tmp_path / "pack"), tmp_path / f"alone.{ending}"
     last, lesson = pack.variants[-1], load_lesson(name, Choices())
-    save(lesson_workbook(lesson, last.numbers, pack.identity(last), 0), [alone])
-    assert (tmp_path / "pack/pupils" / pack.file_name(last)).read_bytes() == alone.read_bytes()
+    save(lesson_workbook(lesson, last.numbers, pack.identity(last.code, last.names), 0), [alone])
+    assert (tmp_path / "pack/pupils" / last.file).read_bytes() == alone.read_bytes()
 
 
 def test_numbers_and_formulas_run_left_to_right_on_a_right_to_left_page():

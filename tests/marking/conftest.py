@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import sheetcnn
-from sheetcnn.lessons.pack import load_pack
+from tests.helpers.packs import open_pack
 
 
 class Classroom:
@@ -13,10 +13,10 @@ class Classroom:
     def __init__(self, folder, **settings):
         self.folder = folder
         sheetcnn.lesson("relu-pool", folder, format="xlsx", **settings)
-        self.pack = load_pack(folder)
+        self.pack = open_pack(folder)
 
     def starter(self, pupil=0):
-        return self.folder / "pupils" / self.pack.file_name(self.pack.variants[pupil])
+        return self.folder / "pupils" / self.pack.variants[pupil].file
 
     def hand_in(self, path, pupil=0, change=None, source=None):
         """Both tasks done right, and then `change` applied to the workbook."""

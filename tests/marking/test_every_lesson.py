@@ -2,21 +2,19 @@
 
 from dataclasses import replace
 
-import numpy as np
 import openpyxl
 import pytest
 from openpyxl.formula.translate import Translator
 
 import sheetcnn
-from sheetcnn.api.classes import deal
+from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.models.base import Choices
-from sheetcnn.lessons.pack import pack_json
 from sheetcnn.lessons.starter import lesson_workbook
+from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.paper.pdf import LAYOUTS
-from sheetcnn.spreadsheet.formula import Range, rewritten, walk
-from sheetcnn.spreadsheet.functions import ABS
 from sheetcnn.spreadsheet.write import save
+from sheetcnn.tables.class_list import Pupil
 
 LESSONS = sorted(path.stem for path in LAYOUTS.with_name("lessons").glob("*.toml"))
 
@@ -35,8 +33,8 @@ def filled_starter(folder, lesson, sheet, cells, formula):
 @pytest.mark.parametrize("name", LESSONS)
 def test_solution_earns_all_and_starter_and_pasted_values_nothing(name, tmp_path):
     lesson = load_lesson(name, Choices())
-    pack = deal(lesson, ["Pupil"], 0, "a4")
-    (tmp_path / "pack.json").write_text(pack_json(pack, {}), encoding="utf-8")
+    pack = make_pack(lesson, [Pupil("Pupil")])
+    (tmp_path / "pack.json").write_text(pack_json(pack.record), encoding="utf-8")
     returned, (variant,) = tmp_path / "returned", pack.variants
     if not lesson.tasks:
         with pytest.raises(sheetcnn.SheetcnnError, match="no spreadsheet tasks"):
@@ -44,7 +42,9 @@ def test_solution_earns_all_and_starter_and_pasted_values_nothing(name, tmp_path
         return
 
     def workbook(done):
-        return lesson_workbook(lesson, variant.numbers, pack.identity(variant), done)
+        return lesson_workbook(
+            lesson, variant.numbers, pack.identity(variant.code, variant.names), done
+        )
 
     save(workbook(0), [returned / "starter.ods"])
     solved = workbook(None)
@@ -88,38 +88,6 @@ def test_a_task_on_a_given_sheet_is_diagnosed(formula, sheet, said, tmp_path):
     assert len(row.mistakes) == 1 and said in row.mistakes[0]
 
 
-def one_cell_short(formula):
-    """The formula with one of its ranges missing its first or its last row."""
-    ranges = [part for part in walk(formula) if isinstance(part, Range)]
-    for area in ranges:
-        if np.all(area.last.rows > area.first.rows):
-            for short in (
-                Range(area.first.shifted(1, 0), area.last),
-                Range(area.first, area.last.shifted(-1, 0)),
-            ):
-                yield rewritten(formula, lambda part, a=area, s=short: s if part is a else part)
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_the_trials_catch_a_range_that_is_one_cell_short(name, tmp_path):
-    lesson = load_lesson(name, Choices())
-    pack = deal(lesson, 0, 0, "a4")
-    (tmp_path / "pack.json").write_text(pack_json(pack, {}), encoding="utf-8")
-    solved = lesson_workbook(lesson, lesson.standard, pack.identity(pack.standard), None)
-    files = [tmp_path / "right.ods"]
-    save(solved, files)
-    for task in lesson.tasks:
-        block = solved.named()[task.block]
-        right = block.formula
-        for block.formula in one_cell_short(right):
-            files.append(tmp_path / f"{task.block} {len(files)}.ods")
-            save(solved, files[-1:])
-        block.formula = right
-    rows = sheetcnn.mark(tmp_path, files, tmp_path / "marks").rows
-    assert len(rows) == len(files)
-    assert [row.file.split("/")[-1] for row in rows if row.score == row.out_of] == ["right.ods"]
-
-
 @pytest.mark.parametrize(
     ("formula", "marks"),
     [
@@ -139,21 +107,9 @@ def test_a_formula_that_is_right_for_whole_pixels_counts(formula, marks, tmp_pat
 def test_work_is_still_marked_after_a_name_was_corrected(tmp_path):
     sheetcnn.lesson(output=tmp_path / "old", class_list=["Pupil Onne"])
     sheetcnn.lesson(output=tmp_path / "new", class_list=["Pupil One"])
-    file = (tmp_path / "old/pupils/01-Pupil-Onne.ods").rename(tmp_path / "work.ods")
+    file = (tmp_path / "old/pupils/01-Pupil-Onne-relu-pool.ods").rename(tmp_path / "work.ods")
     (row,) = (
         row for row in sheetcnn.mark(tmp_path / "new", file, tmp_path / "marks").rows if row.file
     )
     assert row.score == 0
     assert "before the list changed" in " ".join(row.flags)
-
-
-def test_the_trials_catch_an_error_that_is_right_only_when_it_is_negative(tmp_path):
-    lesson = load_lesson("backprop", Choices())
-    pack = deal(lesson, 0, 0, "a4")
-    (tmp_path / "pack.json").write_text(pack_json(pack, {}), encoding="utf-8")
-    solved = lesson_workbook(lesson, lesson.standard, pack.identity(pack.standard), None)
-    error = solved.named()["Error"]
-    error.formula = -ABS(error.formula)
-    save(solved, [tmp_path / "work.ods"])
-    (row,) = sheetcnn.mark(tmp_path, tmp_path / "work.ods", tmp_path / "marks").rows
-    assert row.score < row.out_of

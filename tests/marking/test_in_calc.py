@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 import sheetcnn
-from sheetcnn.lessons.pack import load_pack
 from sheetcnn.reference.forward import forward
 from tests.helpers.applications import calc_command, work_in_calc
+from tests.helpers.packs import open_pack
 from tests.marking.pupils import CASES, RIGHT
 
 NAMES = ["=1+1", '+Zoë; "Z"', "@A1,=2+2", *(f"Pupil {n}" for n in range(4, len(CASES) + 1))]
@@ -25,7 +25,17 @@ IN_PLACE = [
 
 
 def _trials(pack):
-    return pack.lesson.model.trials(np.random.default_rng(1))  # not the marker's own numbers
+    """Not the marker's own numbers. Ramps let each corner win, and one kernel is all negative."""
+    rng, (rows, columns) = np.random.default_rng(1), np.indices((1, 12, 12))[1:]
+    pictures = [
+        down * rows * 7 + across * columns * 3 + 120 for down in (1, -1) for across in (1, -1)
+    ]
+    pictures += [rng.integers(0, 256, (1, 12, 12)) for _ in range(5)]
+    signs = [1, 1, 1, 1, -1, 1e-4, *rng.choice([-1, 1], (3, 3, 3))]
+    return [
+        {"Input": picture, "Kernel": sign * rng.uniform(0.3, 1.7, (1, 1, 3, 3))}
+        for picture, sign in zip(pictures, signs, strict=True)
+    ]
 
 
 def _try_in_calc(pack, name):
@@ -46,12 +56,12 @@ def _try_in_calc(pack, name):
 def lesson(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     sheetcnn.lesson("relu-pool", folder / "pack", class_list=NAMES)
-    pack, jobs = load_pack(folder / "pack"), []
+    pack, jobs = open_pack(folder / "pack"), []
     (folder / "returned").mkdir()
     for variant, (name, case) in zip(pack.variants, CASES.items(), strict=True):
         saves = [["save", folder / "returned" / f"{name}.{kind}"] for kind in ("ods", "xlsx")]
         trials = _try_in_calc(pack, name) if name in IN_PLACE else []
-        starter = folder / "pack" / "pupils" / pack.file_name(variant)
+        starter = folder / "pack" / "pupils" / variant.file
         jobs.append((starter, case.steps + saves + trials))
     seen = dict(zip(CASES, work_in_calc(jobs, folder), strict=True))
     marked = sheetcnn.mark(folder / "pack", folder / "returned", folder / "marks")

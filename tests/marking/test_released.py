@@ -1,17 +1,22 @@
 """What format 1 stored must mark the same in every later release. Never regenerate released/."""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import sheetcnn
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.models.base import Choices
 from sheetcnn.lessons.tasks import typed_formulas
+from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.spreadsheet.dialects import EXCEL, address
 
 RELEASED = Path(__file__).with_name("released")
+MARKS = json.loads((RELEASED / "0.2.0/marks.json").read_bytes())  # as 0.2.0 gave them
 
 
 def test_a_stored_pack_marks_stored_workbooks(tmp_path):
@@ -20,6 +25,49 @@ def test_a_stored_pack_marks_stored_workbooks(tmp_path):
         ("Pupil One", 4, 4),
         ("Pupil Two", 2, 4),
     ]
+
+
+def marks(pack, name, folder):
+    rows = sheetcnn.mark(pack, RELEASED / "0.2.0" / name / "work", folder).rows
+    return [
+        [r.pupil, r.file, r.score, r.out_of, {t: v.marks for t, v in r.tasks.items()}, r.mistakes]
+        for r in rows
+    ]
+
+
+@pytest.mark.parametrize("name", MARKS)
+def test_a_pack_is_converted_from_its_own_solution(name, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sheetcnn.lessons.scheme", None)  # it cannot be imported
+    assert marks(RELEASED / "0.2.0" / name, name, tmp_path) == MARKS[name]
+
+
+@pytest.mark.parametrize("name", MARKS)
+def test_pack_json_alone_is_enough(name, tmp_path):
+    shutil.copy(RELEASED / "0.2.0" / name / "teacher/pack.json", tmp_path)
+    assert marks(tmp_path, name, tmp_path) == MARKS[name]
+
+
+def test_a_solution_that_the_teacher_edited_is_not_trusted(tmp_path):
+    pack = shutil.copytree(RELEASED / "0.2.0/own", tmp_path / "pack")
+    book = openpyxl.load_workbook(pack / "teacher/solution.xlsx")
+    book["ReLU"]["A1"] = "=Output!A1+1"
+    book.save(pack / "teacher/solution.xlsx")
+    assert marks(pack, "own", tmp_path) == MARKS["own"]
+
+
+@pytest.mark.parametrize("name", ["relu-pool", "own"])
+def test_making_it_again_keeps_its_pupils_and_its_scheme(name, tmp_path):
+    pack = shutil.copytree(RELEASED / "0.2.0" / name, tmp_path / "pack")
+    stored = json.loads((pack / "teacher/pack.json").read_bytes())["variants"]
+    lesson = pack / "lesson.toml" if name == "own" else name
+    sheetcnn.lesson(lesson, pack, class_list=["Pupil One", "New Pupil", "Pupil Two"], force=True)
+    record = load_pack(pack)
+    assert [record.edition.numbers[each["code"]] for each in stored] == [
+        e["numbers"] for e in stored
+    ]
+    assert (pack / "pupils/02-Pupil-Two.ods").is_file()
+    one, new, two = marks(pack, name, tmp_path / "marks")
+    assert ([one, two], new[:3]) == (MARKS[name], ["New Pupil", "", None])
 
 
 @pytest.mark.parametrize(

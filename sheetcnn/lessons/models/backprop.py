@@ -44,31 +44,6 @@ class BackpropModel(Model):
                 if teaches(numbers):
                     return numbers
 
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        """Ramps let each corner of each block win, and a negative kernel has ReLU stop them all."""
-        rows, columns = np.indices((SIDE, SIDE))
-        trials = [
-            self.standard()
-            | as_numbers(
-                {
-                    "Picture": 1
-                    + (down * rows + across * columns) / 9
-                    + rng.uniform(0, 0.02, rows.shape),
-                    "Kernel": sign * rng.uniform(0.5, 1.5, (2, 2)),
-                    "Weights": rng.uniform(0.5, 2, (2, 2)) * [1, -1],
-                    "Target": rng.uniform(20, 30),
-                    "Rate": rng.uniform(0.002, 0.02),
-                    "Nudge": rng.uniform(0.01, 0.1),
-                }
-            )
-            for sign in (1, -1)
-            for down in (1, -1)
-            for across in (1, -1)
-        ]
-        # The error's other sign, with outputs below 1 and then exactly 0.
-        first = trials[0] | {"Target": -trials[0]["Target"]}
-        return trials + [first | {"Kernel": first["Kernel"] * scale} for scale in (0.01, 0)]
-
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         workbook, numbers = Workbook(), self.standard() | numbers
         add_tiny_cnn(workbook, numbers, self.palette, starter=bool(undone))

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.network.model import Network
+from sheetcnn.packs.scheme import Order
 from sheetcnn.scene import Options, Picture
 from sheetcnn.sheets.look import palette_named
 from sheetcnn.spreadsheet.workbook import Block, Workbook
@@ -22,7 +24,7 @@ class Choices:
 
     picture: Picture = None
     options: Options = field(default_factory=lambda: Options())
-    stored: Network | None = None  # when marking: the pack's network. No other file is read then
+    stored: Network | None = None  # from a pack of format 1. No other file is read then
 
 
 class Model(ABC):
@@ -30,7 +32,8 @@ class Model(ABC):
 
     takes_picture = False
     subject = "the picture"  # what the text calls the thing in it
-    network: Network | None = None  # kept in the pack
+    network: Network | None = None
+    orders: ClassVar[dict[str, Order]] = {}  # of editable blocks whose numbers must keep one
 
     def __init__(self, table: Table, choices: Choices) -> None:
         self.palette = palette_named(choices.options.get("palette", "red-green"))
@@ -42,10 +45,6 @@ class Model(ABC):
     @abstractmethod
     def variant(self, rng: np.random.Generator) -> Numbers:
         """One pupil's numbers: as hard as the standard ones, and teaching the same point."""
-
-    @abstractmethod
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        """Fresh numbers on which, between them, a wrong formula goes wrong in every task cell."""
 
     @abstractmethod
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:

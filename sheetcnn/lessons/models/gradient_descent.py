@@ -59,16 +59,6 @@ class GradientDescentModel(Model):
             }
         )
 
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        numbers = self.standard()
-        varied = [name for name in numbers if name.startswith(("Step ", "Chance "))]
-        return [
-            numbers
-            | {name: rng.uniform(-2, 2, numbers[name].shape) for name in varied}
-            | as_numbers({"Step rate": rng.uniform(0.02, 0.09), "Chance y": answers})
-            for answers in ([0, 1, 1, 0], [1, 0, 0, 1], [1, 0, 1, 0])
-        ]
-
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         workbook, numbers = Workbook(), self.standard() | numbers
         for fit, add_practice in ((LINE, add_one_step), (LOGISTIC, add_log_loss)):

@@ -153,16 +153,6 @@ class LearnKernelsModel(Model):
             if teaches(numbers):
                 return numbers | _practice(rng) | _AT_THE_START
 
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        """Each kernel comes again with its signs changed, so that every cell is once above 0."""
-        trials = []
-        for _ in range(2):
-            picture, kernel = rng.uniform(-1, 1, (SIDE, SIDE)), rng.uniform(-1, 1, SIZE)
-            for sign in (1, -1):
-                drawn = {"Picture": picture, "Kernel": sign * kernel, "Rate": rng.uniform(0.2, 0.9)}
-                trials.append(self.standard() | as_numbers(drawn))
-        return trials
-
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         workbook, numbers = Workbook(), self.standard() | numbers
         if undone:

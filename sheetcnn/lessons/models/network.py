@@ -23,8 +23,6 @@ from sheetcnn.sheets.stages import Stage, add_layer
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table, is_number
 
-_MOST_LABELS_TRIED = 12
-
 
 def _read_options(table: Table) -> Options:
     options: dict[str, Any] = {}
@@ -149,48 +147,6 @@ class NetworkModel(Model):
             if not self.defeat(pixels) and self.label_of(pixels) == label:
                 return {INPUT: pixels}
         raise SheetcnnError("This picture only just teaches the lesson. Try --contrast or --crop.")
-
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        """Ramps put each window's largest number in each corner; negative weights leave none."""
-        shape, white = self.network.input_shape, self.network.preparation.levels - 1
-        rows, columns = np.indices(shape)[-2:] if len(shape) == 3 else np.indices((1, *shape))[:, 0]
-        slopes = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
-        pictures = [
-            down * rows * 1.37 + across * columns + rng.uniform(0, 0.2, shape)
-            for down, across in slopes
-        ]
-        pictures += [rng.uniform(0, 1, shape) for _ in range(4)]
-        trials = []
-        for picture, sign in zip(pictures, (1, 1, 1, 1, -1, 0, 0, 0), strict=True):
-            share = 0.02 + 0.96 * (picture - picture.min()) / max(np.ptp(picture), 1e-9)
-            numbers = {INPUT: share * (white if len(shape) == 3 else 1)}
-            for layer in self.network.layers:
-                if isinstance(layer, layers.Weighted):
-                    weights = self.network.weights[layer.name]
-                    scale = np.abs(weights.values).mean() or 1
-                    size = rng.uniform(0.3, 1.7, weights.values.shape) * scale
-                    is_kernel = isinstance(layer, layers.Convolution)
-                    signs = sign if sign and is_kernel else rng.choice([-1, 1], size.shape)
-                    numbers[layer.weights_name] = size * signs
-                    if weights.bias is not None:
-                        numbers[f"{layer.weights_name} bias"] = rng.uniform(
-                            -1, 1, weights.bias.shape
-                        )
-            trials.append(numbers)
-        return trials + self._each_label_wins(trials[-1], rng)
-
-    def _each_label_wins(self, numbers: Numbers, rng: np.random.Generator) -> list[Numbers]:
-        """So that a range that misses one label is caught. The last layer's biases decide."""
-        weighted = [layer for layer in self.network.layers if isinstance(layer, layers.Weighted)]
-        name, count = weighted[-1].weights_name if weighted else "", len(self.network.labels)
-        if (
-            np.size(numbers.get(f"{name} bias", ())) != count
-            or not 2 <= count <= _MOST_LABELS_TRIED
-        ):
-            return []
-        biases = np.sort(rng.uniform(-2, 2, count))
-        quiet = {**numbers, name: numbers[name] * 1e-6}
-        return [{**quiet, f"{name} bias": np.roll(biases, turn)} for turn in range(count)]
 
     def scene_for(self, numbers: Numbers) -> Scene:
         weights = dict(self.network.weights)

@@ -40,15 +40,6 @@ class PixelsModel(NetworkModel):
         colour = self._house - rng.integers(0, 13, (3, 1, 1))
         return {**super().variant(rng), "Colour": colour.clip(0)}
 
-    def trials(self, rng: np.random.Generator) -> list[Numbers]:
-        """Whole pixels, as a picture has. Two lie either side of where Brighter meets white."""
-        size = self.network.input_shape
-        pictures = [rng.integers(0, WHITE + 1, size) for _ in range(4)]
-        pictures += [np.full(size, WHITE - STEP + step) for step in (-1, 1)]
-        pictures += [rng.integers(low, low + 40, size) for low in (0, WHITE - 39)]
-        shape = (3, _COLOUR_SIDE, _COLOUR_SIDE)
-        return [{"Input": each, "Colour": rng.integers(0, 256, shape)} for each in pictures]
-
     def blocks(self, numbers: Numbers) -> dict[str, Block]:
         return self.workbook(numbers).named()
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sheetcnn.limits import LAST_COLUMN, LAST_ROW
-from sheetcnn.spreadsheet.dialects import column_number
+from sheetcnn.spreadsheet.dialects import area_name, column_number
 from sheetcnn.spreadsheet.formula import Bounds
 
 NOWHERE = "*"  # an empty sheet, with a name that no workbook allows
@@ -61,6 +61,18 @@ def bounds_of(token: re.Match[str]) -> Bounds:
     return _reference("", _ends(token), "").bounds
 
 
+def area_bounds(area: str) -> Bounds:
+    """Of an address such as A1 or A1:C3."""
+    return _reference("", area.split(":"), "").bounds
+
+
+def _in_order(reference: Reference, ends: list[str]) -> list[str]:
+    """Applications read C3:A1 as A1:C3, which is the only way round that the engine takes."""
+    if area_bounds(ends[0])[:2] == reference.bounds[:2]:
+        return ends
+    return area_name(*reference.bounds).split(":")
+
+
 def _reference(sheet: str, ends: list[str], caller: str) -> Reference:
     corners, fixed = [], []
     for end, whole in ((ends[0], (1, 1)), (ends[-1], (LAST_ROW, LAST_COLUMN))):
@@ -90,7 +102,7 @@ def parse(formula: str, home: str) -> Parsed:
             references.append(_reference(sheet_of(token, home), ends, first_of))
             # The engine takes ROW(A1) in A1 for a circular reference. Any sheet gives the same.
             sheet = NOWHERE if first_of in POSITIONS else references[-1].sheet
-            return quoted(sheet) * (sheet != home) + ":".join(ends)
+            return quoted(sheet) * (sheet != home) + ":".join(_in_order(references[-1], ends))
         if token["call"]:
             caller = token["name"].upper()
             functions.append(caller)

@@ -1,0 +1,98 @@
+"""Trials: the solution, calculated on a set of givens. A right formula agrees with it in each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.marking.calculator import Calculator
+from sheetcnn.marking.fresh_numbers import Givens
+from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
+from sheetcnn.spreadsheet.read_cells import ErrorValue, Value
+
+Trial = dict[Grid, list[Value]]
+# The largest powers of e that are tried. Past the first, right formulas differ in their rounding.
+# Past the second, a formula without an overflow guard fails.
+FRESH_POWER, OWN_POWER = 12, 700
+
+
+def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens]) -> list[Trial]:
+    typed = [grid for grid in scheme.reads if not grid.formulas]
+    calculated = [grid for grid in scheme.reads if grid.formulas]
+    trials: list[Trial] = [
+        {grid: [*each.get(grid, grid.values)] for grid in typed} for each in givens
+    ]
+    wanted = [at for grid in calculated for at in grid.addresses]
+    results = calculator.run(
+        sorted({grid.sheet for grid in scheme.reads}),
+        list(zip(wanted, (text for grid in calculated for text in grid.formulas), strict=True)),
+        [at for grid in typed for at in grid.addresses],
+        [[value for values in trial.values() for value in values] for trial in trials],
+        wanted,
+    )
+    for trial, values in zip(trials, map(iter, results), strict=True):
+        trial |= {grid: [next(values) for _ in grid.places] for grid in calculated}
+    return trials
+
+
+def _numbers(values: list[Value]) -> Array:
+    return np.array([x if isinstance(x, float | int) else np.nan for x in values], dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A task, with the grids that are put right before its formulas are judged."""
+
+    task: MarkedTask
+    scheme: Scheme
+
+    @property
+    def answer(self) -> Grid:
+        return self.task.answer
+
+    @cached_property
+    def sources(self) -> list[Grid]:
+        """What the solution's formula reads."""
+        return [grid for grid in self.scheme.reads[self.answer] if grid is not self.answer]
+
+    @cached_property
+    def right(self) -> list[Grid]:
+        """What it depends on, every given, and the tasks that do not depend on it."""
+        scheme, answer = self.scheme, self.answer
+        others = {
+            each.answer for each in scheme.tasks if answer not in scheme.upstream(each.answer)
+        }
+        chosen = (scheme.upstream(answer) | others) - {answer}
+        return [grid for grid in scheme.reads if grid in chosen or grid.allowed]
+
+    @cached_property
+    def givens(self) -> list[Grid]:
+        """Those of `right` that depend on no task."""
+        tasks = {task.answer for task in self.scheme.tasks}
+        return [grid for grid in self.right if not tasks & {grid, *self.scheme.upstream(grid)}]
+
+    def fair(self, trials: list[Trial], largest_power: float) -> list[Trial]:
+        """The trials in which the solution has no error, and no power of e is too large."""
+        chain = {self.answer, *self.scheme.upstream(self.answer)}
+        curves = [grid for grid in chain if any("EXP(" in text for text in grid.formulas[:1])]
+        powers = [source for grid in curves for source in self.scheme.reads[grid]]
+        return [
+            trial
+            for trial in trials
+            if not any(isinstance(value, ErrorValue) for value in trial[self.answer])
+            and all(np.abs(_numbers(trial[grid])).max() <= largest_power for grid in powers)
+        ]
+
+    def matches(self, found: list[list[Value]], trials: list[Trial]) -> Array:
+        """For each cell, whether it is right, to about eight digits, in every trial."""
+        right = np.ones(len(self.answer.places), dtype=bool)
+        for values, trial in zip(found, trials, strict=True):
+            expected = _numbers(trial[self.answer])
+            sizes = np.abs(_numbers([x for grid in self.sources for x in trial[grid]] + [1.0]))
+            # Rounding grows with the numbers that go in, and when one of them is a small divisor.
+            noise = 1e-13 * max(np.nanmax(sizes), np.abs(expected).max())
+            if "/" in self.answer.formulas[0]:
+                noise /= max(1e-6, sizes[sizes > 0].min())
+            right &= np.isclose(_numbers(values), expected, rtol=1e-8, atol=1e-10 + noise)
+        return right

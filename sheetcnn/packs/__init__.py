@@ -1,0 +1,1 @@
+"""What a pack stores in pack.json: its pupils, and the marking scheme of each edition."""

@@ -1,0 +1,165 @@
+"""Reading and writing pack.json. docs/packs.md describes it."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.packs.record import PACK_FILE, Edition, Group, PackRecord
+from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
+from sheetcnn.spreadsheet.dialects import address, area_name
+from sheetcnn.spreadsheet.formula import Place
+from sheetcnn.spreadsheet.tokens import area_bounds
+from sheetcnn.spreadsheet.workbook import Allowed
+from sheetcnn.tables.class_list import Pupil
+from sheetcnn.toml_table import Table
+
+FORMAT = 2
+Json = dict[str, Any]
+# Makes the scheme from a format 1 pack's lesson, for a pack that has lost its solution.
+SchemeMaker = Callable[[Json, Path], Scheme]
+
+
+def _cells_text(places: Sequence[Place]) -> str:
+    """A1:J10 for a rectangle in reading order, and otherwise each cell's address."""
+    area = area_name(*places[0], *places[-1])
+    return area if _places(area) == list(places) else " ".join(address(*at) for at in places)
+
+
+def _places(text: str) -> list[Place]:
+    return [
+        place
+        for top, left, bottom, right in map(area_bounds, text.split())
+        for place in product(range(top, bottom + 1), range(left, right + 1))
+    ]
+
+
+def scheme_to_json(scheme: Scheme) -> Json:
+    numbers = {grid: number for number, grid in enumerate(scheme.reads)}
+    grids = [
+        {
+            "title": grid.title,
+            "sheet": grid.sheet_title,
+            "cells": _cells_text(grid.places),
+            "values": grid.values,
+            "formulas": grid.formulas,
+            "reads": [numbers[source] for source in sources],
+            "allowed": grid.allowed and asdict(grid.allowed),
+            "order": grid.order,
+            "made_from": [(sheet, area_name(*bounds)) for sheet, bounds in grid.made_from],
+        }
+        for grid, sources in scheme.reads.items()
+    ]
+    return {
+        "tasks": [vars(task) | {"answer": numbers[task.answer]} for task in scheme.tasks],
+        "grids": grids,
+        "given_sheets": scheme.given_sheets,
+        "added_sheets": scheme.added_sheets,
+        "labels": {
+            sheet: {text: _cells_text(places) for text, places in labels.items()}
+            for sheet, labels in scheme.labels.items()
+        },
+        "extent": scheme.extent,
+        "numbers_at": {
+            name: (cells[0][0], _cells_text([at[1:] for at in cells]))
+            for name, cells in scheme.numbers_at.items()
+        },
+    }
+
+
+def _grid(data: Json) -> Grid:
+    grid = Grid(
+        data["title"],
+        data["sheet"],
+        _places(data["cells"]),
+        data["values"],
+        data["formulas"],
+        data["allowed"] and Allowed(**data["allowed"]),
+        data["order"],
+        [(sheet, area_bounds(area)) for sheet, area in data["made_from"]],
+    )
+    if {len(grid.values), len(grid.formulas or grid.places)} != {len(grid.places)}:
+        raise ValueError("a grid's cells, values and formulas do not match")
+    return grid
+
+
+def _scheme(data: Json) -> Scheme:
+    grids = list(map(_grid, data["grids"]))
+    sources = ([grids[number] for number in grid["reads"]] for grid in data["grids"])
+    return Scheme(
+        [MarkedTask(**task | {"answer": grids[task["answer"]]}) for task in data["tasks"]],
+        dict(zip(grids, sources, strict=True)),
+        data["given_sheets"],
+        data["added_sheets"],
+        {
+            sheet: {text: _places(cells) for text, cells in labels.items()}
+            for sheet, labels in data["labels"].items()
+        },
+        tuple(data["extent"]),
+        {
+            name: [(sheet, *at) for at in _places(cells)]
+            for name, (sheet, cells) in data["numbers_at"].items()
+        },
+    )
+
+
+def pack_json(record: PackRecord) -> str:
+    """A line for each key, so that the file can be looked through."""
+    data = {"format": FORMAT, **vars(record)}
+    data["pupils"] = [{"place": place, **asdict(pupil)} for place, pupil in record.pupils.items()]
+    data["groups"] = list(map(asdict, record.groups.values()))
+    editions = data.pop("editions")
+    data["editions"] = [vars(each) | {"scheme": scheme_to_json(each.scheme)} for each in editions]
+    lines = (f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in data.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _record(data: Json) -> PackRecord:
+    record = PackRecord(
+        [Edition(**each | {"scheme": _scheme(each["scheme"])}) for each in data["editions"]],
+        {
+            each["place"]: Pupil(each["name"], each["id"], each["email"], tuple(each["other_ids"]))
+            for each in data["pupils"]
+        },
+        data["listed"],
+        {
+            each["code"]: Group(**each | {"pupils": tuple(each["pupils"])})
+            for each in data["groups"]
+        },
+        *(data[key] for key in ("current", "group_size", "separator", "paper", "files")),
+    )
+    grouped = {place for code in record.current for place in record.groups[code].pupils}
+    if not (record.editions and set(record.listed) <= grouped <= record.pupils.keys()):
+        raise ValueError("its pupils and groups do not match")
+    return record
+
+
+def find_pack_file(place: Path) -> Path:
+    """From the pack's folder, its teacher folder or the file itself."""
+    for path in (place / PACK_FILE, place / "pack.json", place):
+        if path.is_file():
+            return path
+    raise SheetcnnError(f"{place} is not a pack. Name the folder that `sheetcnn lesson` made.")
+
+
+def load_pack(place: Path, make_scheme: SchemeMaker | None = None) -> PackRecord:
+    """A pack of format 1 is converted as it is read."""
+    path = find_pack_file(place)
+    try:
+        data = json.loads(path.read_bytes())
+        Table(data, str(path)).check_format(FORMAT)
+        if not all(re.fullmatch(r"(pupils|teacher)/[^/\\:]+", name) for name in data["files"]):
+            raise ValueError("it lists a file outside the pack")
+        if data["format"] == FORMAT:
+            return _record(data)
+        from sheetcnn.packs.format_1 import convert
+
+        return convert(data, path, make_scheme)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise SheetcnnError(
+            f"{path} is damaged or is no pack. Use the pack.json that `sheetcnn lesson` made."
+        ) from error

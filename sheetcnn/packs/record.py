@@ -1,0 +1,67 @@
+"""What a pack remembers: who has which workbook, and every edition that was handed out."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from sheetcnn.packs.scheme import Scheme
+from sheetcnn.tables.class_list import Pupil
+
+PACK_FILE = "teacher/pack.json"
+CHECK_SHEET = "Check"
+# The codes of workbooks that are nobody's in particular.
+STANDARD, SOLUTION = "standard", "solution"
+CATCH_UP = "catch-up-"  # then how many tasks it has done
+
+PlainNumbers = dict[str, Any]  # nested lists, by the name of a block
+
+
+@dataclass(frozen=True)
+class Group:
+    """A pupil or partners with a workbook of their own. It has no pupils if they are unnamed."""
+
+    code: str
+    place: int  # of its first pupil, from 1; 0 for the standard workbook
+    file: str  # its workbook's name, without the ending
+    pupils: tuple[int, ...] = ()  # their places
+    size: int = 1  # the group size that was asked for when it was formed
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """The lesson as it stood when the pack was made once. Its id is in each of its workbooks."""
+
+    id: str
+    name: str  # of the lesson's file
+    title: str
+    file: str  # what the workbook is called when there is no class list
+    seed: int
+    scheme: Scheme
+    numbers: dict[str, PlainNumbers]  # by code, STANDARD among them
+
+
+@dataclass(frozen=True, eq=False)
+class PackRecord:
+    editions: list[Edition] = field(default_factory=list)  # the current one is last
+    pupils: dict[int, Pupil] = field(default_factory=dict)  # by place, leavers too
+    listed: list[int] = field(default_factory=list)  # the places of today's class, in its order
+    groups: dict[str, Group] = field(default_factory=dict)  # by code, earlier ones too
+    current: list[str] = field(default_factory=list)  # the codes of today's groups
+    group_size: int = 1
+    separator: str = ","
+    paper: str = "a4"
+    files: dict[str, str] = field(default_factory=dict)  # the fingerprint of each that it wrote
+
+    @property
+    def edition(self) -> Edition:
+        return self.editions[-1]
+
+
+def fingerprint(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()[:16]
+
+
+def stamp(edition: str, code: str) -> str:
+    """The text on Check that says whose a workbook is. It survives saving in the other format."""
+    return f"sheetcnn {edition} {code}"
