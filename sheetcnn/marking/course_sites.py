@@ -15,7 +15,7 @@ _CANVAS = re.compile(
     r"_(?:[1-9]\d{2,}_(?P<rest>.+)|(?P<page>(?:text|link)\.html))"
 )
 # Submitted files/Ann Lee/Assignment/Version 2/work.xlsx. A draft is under Working files.
-_TEAMS_VERSION = re.compile(r"(?:[vw]ers[iíjã]\w{1,3}|версия|版本|バージョン) ?(\d{1,4})", re.I)
+_TEAMS_VERSION = re.compile(r"(?:[vw]ers[iíjã]\w{1,3}|версия|版本|バージョン) ?\d{1,4}", re.I)
 _TEAMS_TOPS = ("working files", "submitted files")
 # Names that sites give to groups, and to pupils whose work is marked blind.
 _NO_PERSON = re.compile(
@@ -31,6 +31,7 @@ class Upload:
     key: str  # the same for all of one uploader's files for one assignment
     rest: tuple[str, ...]  # the folders and the file's name that the uploader chose
     version: tuple[int, ...] = ()  # of those that were handed in, the greatest counts
+    other_name: str = ""  # of a folder that may be the uploader's instead
 
     @property
     def is_person(self) -> bool:
@@ -66,26 +67,27 @@ def _by_name(part: str, after: tuple[str, ...]) -> Upload | None:
 
 
 def _in_teams(parts: tuple[str, ...]) -> Upload | None:
-    versions = [
-        (at, v) for at, part in enumerate(parts[:-1]) if (v := _TEAMS_VERSION.fullmatch(part))
-    ]
-    tops = [at for at, part in enumerate(parts[:-3]) if part.casefold() in _TEAMS_TOPS]
-    version = int(versions[0][1][1]) if versions else 0
+    folders = parts[:-1]
+    versions = [at for at, name in enumerate(folders) if _TEAMS_VERSION.fullmatch(name)]
+    tops = [at for at, name in enumerate(folders[:-2]) if name.casefold() in _TEAMS_TOPS]
     if tops:
-        at, is_submitted = tops[0] + 1, _TEAMS_TOPS.index(parts[tops[0]].casefold())
-    elif versions and versions[0][0] >= 2 and not parts[versions[0][0] - 2].endswith(".zip"):
-        at, is_submitted = versions[0][0] - 2, 1
+        above, is_submitted = folders[tops[0] + 1 :][:2], _TEAMS_TOPS.index(folders[tops[0]].casefold())
+    elif versions and versions[0]:
+        above, is_submitted = folders[: versions[0]][-2:], 1
     else:
         return None
-    key = "/".join(parts[at : at + 2])
-    return Upload("Teams", parts[at], (), key, parts[-1:], (is_submitted, version))
+    # The outer of the two may only be the folder or zip that holds the whole class.
+    is_download = not tops and (versions[0] == 2 or above[0].endswith(".zip"))
+    name, other = (above[-1], above[0]) if is_download else (above[0], above[-1])
+    number = int(re.sub(r"\D", "", folders[versions[0]])) if versions else 0
+    return Upload("Teams", name, (), "/".join(above), parts[-1:], (is_submitted, number), other)
 
 
 def find_upload(parts: tuple[str, ...]) -> Upload | None:
     """The outermost record in a path counts: what lies within it was named by the pupil."""
     for at, part in enumerate(parts):
         if upload := _by_name(part, parts[at + 1 :]):
-            return _in_teams(parts[: at + 1]) or upload
+            return upload
     return _in_teams(parts)
 
 

@@ -58,7 +58,7 @@ def _uploads(files: list[Returned], receipts: list[Returned]) -> dict[Returned, 
         with suppress(SheetcnnError):
             text = receipt.read().getvalue().decode("utf-8-sig", errors="replace")
             names[receipt_key(receipt.parts[-1])] = name_on_receipt(text)
-    found = {file: find_upload(file.parts[1:]) or find_upload(file.parts) for file in files}
+    found = {file: find_upload(file.parts) for file in files}
     return {
         file: replace(upload, name=upload.name or names.get(upload.key, ""))
         for file, upload in found.items()
@@ -103,7 +103,8 @@ class Owners:
         source = f"{upload.site}'s record"
         if by_id := next(filter(None, map(index.with_id, upload.ids)), None):
             return [_Sign(source, [by_id])]
-        matches = index.named_in(upload.name or upload.ids[-1] if upload.ids else upload.name)
+        name = upload.name or "".join(upload.ids[-1:])  # a user name may be like ann.lee
+        matches = index.named_in(name) or index.named_in(upload.other_name)
         if not matches and upload.is_person:
             issued = self._code_sign(submission).places
             matches = [frozenset({n}) for n in issued if index.resembles(upload.name, n)]

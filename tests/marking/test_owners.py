@@ -49,6 +49,7 @@ def marked(classroom, tmp_path, *places):
         ("nickname_103_556_Pupil Two.xlsx", UN),
         (ATTEMPT.format("p.two", 1) + "_01-Pupil-One-relu-pool.xlsx", TWO),
         ("Pupil Two/Lab/Version 1/Eleve Un.xlsx", TWO),
+        ("10 A/Pupil Two/Version 1/work.xlsx", TWO),
         ("Student Work/Working files/Pupil Two/Lab/work.xlsx", TWO),
         ("01-Pupil-One-relu-pool - Pupil Two.xlsx", TWO),
         ("Eleve Un/Pupil Two - convolution.xlsx", TWO),

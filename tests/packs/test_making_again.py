@@ -117,7 +117,7 @@ def test_marking_needs_no_lesson_and_no_sheet_code(tmp_path):
     work = Classroom(tmp_path / "pack").hand_in(tmp_path / "a.xlsx")
     program = (
         "import sys, sheetcnn; print(sheetcnn.mark(*sys.argv[1:]).rows[0].score, "
-        "[name for name in sys.modules if name.startswith(('sheetcnn.lessons', 'sheetcnn.sheets'))])"
+        "[m for m in sys.modules if m.startswith(('sheetcnn.lessons', 'sheetcnn.sheets'))])"
     )
     command = [sys.executable, "-c", program, tmp_path / "pack", work, tmp_path]
     assert subprocess.check_output(command, text=True).split() == ["4", "[]"]
