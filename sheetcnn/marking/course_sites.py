@@ -71,7 +71,10 @@ def _in_teams(parts: tuple[str, ...]) -> Upload | None:
     versions = [at for at, name in enumerate(folders) if _TEAMS_VERSION.fullmatch(name)]
     tops = [at for at, name in enumerate(folders[:-2]) if name.casefold() in _TEAMS_TOPS]
     if tops:
-        above, is_submitted = folders[tops[0] + 1 :][:2], _TEAMS_TOPS.index(folders[tops[0]].casefold())
+        above, is_submitted = (
+            folders[tops[0] + 1 :][:2],
+            _TEAMS_TOPS.index(folders[tops[0]].casefold()),
+        )
     elif versions and versions[0]:
         above, is_submitted = folders[: versions[0]][-2:], 1
     else:

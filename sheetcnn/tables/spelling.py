@@ -57,14 +57,16 @@ SELDOM_WESTERN = re.compile(
     r"""(?xi)
       ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè[^rv] | iè\b | [eo]è
     | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt])
-    | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [ðþý] | [^aeiout\W]š[^aeiou\W]
+    | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [^aeiout\W]š[^aeiou\W]
     | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›] | î(?!t) | œ[^u]
     """
 )
-ICELANDIC_OR_CZECH = re.compile(
-    r"(?i)[áéíóúæ].*[ðþý]|[ðþý].*(?:[áéíóúæ]|son\b|sen\b)"
-    r"|ður\b|ðs\b|\bguð|auð|\bþor|gný|[hknv]ý\b"
+# Turkish ı, ğ and ş have the bytes of Icelandic ý, ð and þ, but stand in other places.
+TURKISH = re.compile(
+    r"""(?xi) \wþ | \bþ[aeiuü](?!ð) | [^aeiou\W]ý(?!r)\w | [lnc]ý\b | \bý[^r] | oð | að[lmr]
+    | [üç].*[ðþý] | [ðþý].*[üç]"""
 )
+ICELANDIC_OR_CZECH = re.compile(r"(?i)[áéíóúæš]|s[oe]n\b|gný|[^aeiou\W][hknv]ý\b")
 
 
 def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading]:
@@ -135,12 +137,14 @@ def _own_headings(text: str) -> int:
 def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
     """Refuse a name that shows the first reading to be wrong. Each comes with its row."""
     used, *others = found
+    may_be_turkish = not any(ICELANDIC_OR_CZECH.search(name) for _, name in names)
     for other in others:
         respelt = [name.encode(used.encoding).decode(other.encoding) for _, name in names]
         if any(map(_is_impossible, respelt)):
             continue
         for (number, name), spelling in zip(names, respelt, strict=True):
-            if name != spelling and other.confidence >= _lead_needed(name, other) * used.confidence:
+            lead = 0 if may_be_turkish and TURKISH.search(name) else _lead_needed(name, other)
+            if name != spelling and other.confidence >= lead * used.confidence:
                 raise SheetcnnError(
                     f"{path}: row {number} reads {quote(name)} with --encoding Windows-1252, and "
                     f"{quote(spelling)} with --encoding {label(other.encoding)}. "
@@ -166,7 +170,7 @@ def _lead_needed(name: str, other: Reading) -> float:
     """How many times likelier than Windows-1252 another reading must be, to put a name in doubt."""
     if SYMBOL_FOR_LETTER.search(name) or NOT_WESTERN.search(name):
         return 0
-    if not SELDOM_WESTERN.search(name) or ICELANDIC_OR_CZECH.search(name):
+    if not SELDOM_WESTERN.search(name) or re.search("(?i)[ðþý]", name):
         return inf
     # The library often rates these exactly as it rates Windows-1252.
     return 1 if other.encoding in ("cp1254", "mac-roman") else SLIGHT_LEAD

@@ -133,13 +133,18 @@ def hand_in(count):
     program = f"""
 from pathlib import Path
 import sheetcnn
-from sheetcnn.lessons.pack import load_pack
+from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.models.base import Choices
+from sheetcnn.lessons.pack import Pack
+from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.spreadsheet.write import save
 names = [f"Pupil {{n}}" for n in range({count})]
-pack = load_pack(sheetcnn.lesson(output="class{count}", class_list=names, force=True).folder)
+record = load_pack(sheetcnn.lesson(output="class{count}", class_list=names, force=True).folder)
+pack = Pack(load_lesson("relu-pool", Choices()), record)
 for n, variant in enumerate(pack.variants):
-    book = lesson_workbook(pack.lesson, variant.numbers, pack.identity(variant), 1 + (n % 5 > 0))
+    done = 1 + (n % 5 > 0)
+    book = lesson_workbook(pack.lesson, variant.numbers, pack.identity(variant.code), done)
     save(book, [Path(f"in{count}/{{n}}.{{'ods' if n % 2 else 'xlsx'}}")], True)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
