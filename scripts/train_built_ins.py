@@ -16,8 +16,8 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.files import writing
-from sheetcnn.loading import load_network
-from sheetcnn.network.weights_file import write_weights
+from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.networks.weights_file import write_weights
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import accuracy, fit, rounded
 

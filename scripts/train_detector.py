@@ -10,8 +10,8 @@ from PIL import Image
 
 from sheetcnn.drawings.scenes import draw_objects, draw_scenes
 from sheetcnn.files import writing
-from sheetcnn.loading import load_network
-from sheetcnn.network.weights_file import write_weights
+from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.networks.weights_file import write_weights
 from sheetcnn.reference.detector_training import detection_loss, precision_and_recall, targets_for
 from sheetcnn.reference.training import fit, rounded
 

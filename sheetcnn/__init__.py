@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from sheetcnn.api.templates import built_ins, template
     from sheetcnn.api.train import train
     from sheetcnn.api.worksheet import worksheet
-    from sheetcnn.loading import load_network
-    from sheetcnn.network.file import save_network
+    from sheetcnn.reading.networks.file import save_network
+    from sheetcnn.reading.networks.loading import load_network
     from sheetcnn.scene import Options
 
 __all__ = [
@@ -38,8 +38,8 @@ __all__ = [
 _HOMES = {
     "Options": "scene",
     "built_ins": "api.templates",
-    "load_network": "loading",
-    "save_network": "network.file",
+    "load_network": "reading.networks.loading",
+    "save_network": "reading.networks.file",
     "template": "api.templates",
 }
 

@@ -17,15 +17,15 @@ from sheetcnn.limits import MAX_SIDE, MAX_WEIGHT
 from sheetcnn.network.checks import check_cells, check_weights, weight_shapes
 from sheetcnn.network.five_sheets import five_sheets
 from sheetcnn.network.greys import for_grid, for_levels
-from sheetcnn.network.input_picture import read_input
 from sheetcnn.network.layers import PoolMode
 from sheetcnn.network.model import Network
+from sheetcnn.network.preparation import Channel, Fit, Preparation
 from sheetcnn.network.scaling import PerChannel
-from sheetcnn.pictures.pixels import is_grid
-from sheetcnn.pictures.preparation import Channel, Fit, Preparation
+from sheetcnn.reading.networks.input_picture import read_input
+from sheetcnn.reading.pictures.pixels import is_grid
+from sheetcnn.reading.tables.grid import parse_grid, parse_number, read_grid, read_kernel
 from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.look import palette_named
-from sheetcnn.tables.grid import parse_grid, parse_number, read_grid, read_kernel
 
 Picture = str | Path | None
 
@@ -131,7 +131,7 @@ def _five_sheets(pixels: Array, given: dict[str, Any]) -> Network:
 def _open_network(given: dict[str, Any]) -> Network | None:
     network = given.get("network")
     if isinstance(network, str | Path):
-        from sheetcnn.loading import load_network
+        from sheetcnn.reading.networks.loading import load_network
 
         divisor, mean, std = map(given.get, _SCALING_OPTIONS)
         return load_network(network, pixel_divisor=divisor, mean=mean, std=std)

@@ -11,7 +11,7 @@ from sheetcnn.lessons.pack import Pack, make_record
 from sheetcnn.limits import MAX_PUPILS
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.paper.pdf import PAPERS
-from sheetcnn.tables.class_list import Pupil, read_class_list
+from sheetcnn.reading.class_lists.class_list import Pupil, read_class_list
 
 ClassList = str | Path | Sequence[str] | None
 Columns = str | Sequence[str] | None

@@ -12,7 +12,6 @@ from sheetcnn.files import on_disk, safe_name, writing_folder
 from sheetcnn.lessons import pages
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices, Numbers
 from sheetcnn.lessons.pack import Pack
 from sheetcnn.lessons.scheme import scheme_from_stored_lesson
 from sheetcnn.lessons.starter import lesson_workbook
@@ -20,6 +19,7 @@ from sheetcnn.packs.pack_file import load_pack, pack_json
 from sheetcnn.packs.record import CATCH_UP, PACK_FILE, SOLUTION, fingerprint
 from sheetcnn.scene import PICTURE_OPTIONS, Options, Picture, chosen
 from sheetcnn.spreadsheet.write import FORMATS, save
+from sheetcnn.topics.topic import Choices, Numbers
 
 
 def _workbooks(pack: Pack) -> Iterator[tuple[str, Numbers, Identity, int | None]]:

@@ -30,8 +30,8 @@ def template(kind: str, name: str) -> str:
         raise SheetcnnError(f"{name} is not among the {kind}. Choose from {', '.join(known)}.")
     if known[name].suffix != ".png":
         return known[name].read_text(encoding="utf-8")
-    from sheetcnn.pictures.pixels import read_pixels
-    from sheetcnn.pictures.preparation import Preparation
+    from sheetcnn.network.preparation import Preparation
+    from sheetcnn.reading.pictures.pixels import read_pixels
 
     grid = read_pixels(known[name], Preparation())[0]
     return "".join(",".join(map(str, row)) + "\n" for row in grid.tolist())

@@ -10,12 +10,14 @@ from numpy.random import Generator, default_rng
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
-from sheetcnn.loading import load_network
 from sheetcnn.network.checks import check_network, weight_shapes
-from sheetcnn.network.file import save_network, saved_paths
 from sheetcnn.network.layers import Dense, Sigmoid, Softmax, Weighted
 from sheetcnn.network.model import Network
-from sheetcnn.pictures.folders import (
+from sheetcnn.network.preparation import Preparation
+from sheetcnn.preview.loss_plot import loss_plot
+from sheetcnn.reading.networks.file import save_network, saved_paths
+from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.pictures.folders import (
     Listing,
     Pictures,
     Skipped,
@@ -24,8 +26,6 @@ from sheetcnn.pictures.folders import (
     read_pictures,
     suited,
 )
-from sheetcnn.pictures.preparation import Preparation
-from sheetcnn.preview.loss_plot import loss_plot
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, rounded
 

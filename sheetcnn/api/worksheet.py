@@ -8,9 +8,9 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
 from sheetcnn.lessons import pages
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.scene import Options, Picture, chosen, is_typed
+from sheetcnn.topics.topic import Choices
 
 
 def worksheet(

@@ -9,8 +9,8 @@ from PIL import Image
 
 from sheetcnn.arrays import Array
 from sheetcnn.drawings.pen import Canvas, Colour, placing
-from sheetcnn.pictures.pixels import prepare
-from sheetcnn.pictures.preparation import Preparation
+from sheetcnn.network.preparation import Preparation
+from sheetcnn.reading.pictures.pixels import prepare
 
 SIDE = 96
 BROWN, GREEN = (70, 42, 20), (44, 120, 40)

@@ -10,9 +10,9 @@ from functools import reduce
 import numpy as np
 
 from sheetcnn.arrays import Array
+from sheetcnn.exercises.tasks import Task, can_fill
+from sheetcnn.exercises.words import PLACEHOLDER, Words
 from sheetcnn.lessons.lesson import Lesson
-from sheetcnn.lessons.tasks import Task, can_fill
-from sheetcnn.lessons.words import PLACEHOLDER, Words
 from sheetcnn.packs.record import CHECK_SHEET, stamp
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import text
@@ -240,7 +240,7 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
         clear.append(
             state.cells.equals(words("check_clear", count=blocks[task.block].cells.rows.size))
         )
-        tint = Style(fill=look.mix(look.WHITE, lesson.model.palette.positive, 0.7))
+        tint = Style(fill=look.mix(look.WHITE, lesson.topic.palette.positive, 0.7))
         sheet.rules.append(Highlight(state.cells.whole(), ((clear[-1], tint),)))
 
     count, done = len(clear), sum(task in finished for task in lesson.tasks)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.exercises.tasks import Task, read_task
+from sheetcnn.exercises.words import Words
 from sheetcnn.files import safe_name
-from sheetcnn.lessons.models import open_model
-from sheetcnn.lessons.models.base import Choices, Model, Numbers
-from sheetcnn.lessons.tasks import Task, read_task
-from sheetcnn.lessons.words import Words
 from sheetcnn.spreadsheet.dependencies import dependants
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.toml_table import Table, read_toml
+from sheetcnn.topics.kinds import open_topic
+from sheetcnn.topics.topic import Choices, Numbers, Topic
 
 FORMAT = 1
 
@@ -36,7 +36,7 @@ class Lesson:
     language: str
     file: str  # the name of the pupils' workbook
     words: Words
-    model: Model
+    topic: Topic
     standard: Numbers
     sections: list[Section]
     board: list[Table]
@@ -68,8 +68,8 @@ def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None)
     language = table.text("language", "en")
     if not (2 <= len(language) <= 3 and language.isascii() and language.isalpha()):
         raise table.wrong("language", 'a code of two or three letters, such as "fr"')
-    model = open_model(table.table("workbook"), choices)
-    standard = standard or model.standard()
+    topic = open_topic(table.table("workbook"), choices)
+    standard = standard or topic.standard()
     sections = [
         Section(
             section.text("title"),
@@ -84,14 +84,14 @@ def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None)
     if not sections:
         raise table.wrong("section", "one or more tables, each headed [[section]]")
     items = [item for section in sections for item in section.items if item.get("kind") == "task"]
-    blocks = model.blocks(standard) if items else {}
+    blocks = topic.blocks(standard) if items else {}
     tasks: list[Task] = []
     for item in items:
         task = read_task(item, blocks)
         if task.block in (earlier.block for earlier in tasks):
             raise item.error("block", f"is {task.block}, as in an earlier task. Choose another.")
         added = [earlier.block for earlier in tasks if earlier.new_sheet]
-        if added and not task.new_sheet and _depends(model.workbook(standard), task.block, added):
+        if added and not task.new_sheet and _depends(topic.workbook(standard), task.block, added):
             raise item.error("new_sheet", "must be true: this task reads a sheet that pupils add.")
         tasks.append(task)
     file = safe_name(table.text("file", "workbook")) or "workbook"
@@ -103,7 +103,7 @@ def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None)
         language,
         file,
         words,
-        model,
+        topic,
         standard,
         sections,
         table.tables("board"),

@@ -8,13 +8,13 @@ import numpy as np
 
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import Lesson
-from sheetcnn.lessons.models.base import Numbers
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.packs.pack_file import scheme_to_json
 from sheetcnn.packs.record import STANDARD, Edition, PackRecord, PlainNumbers
 from sheetcnn.packs.roster import with_class
+from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import CALC, EXCEL, EXCEL_SEMICOLON, Dialect
-from sheetcnn.tables.class_list import Pupil
+from sheetcnn.topics.topic import Numbers
 
 _TRIES = 20  # for numbers that nobody else has
 
@@ -92,7 +92,7 @@ def _numbers(lesson: Lesson, edition: Edition, record: PackRecord) -> dict[str, 
         if code not in numbers:
             rng = np.random.default_rng([edition.seed, record.groups[code].place])
             for _ in range(_TRIES):
-                numbers[code] = _plain(lesson.model.variant(rng))
+                numbers[code] = _plain(lesson.topic.variant(rng))
                 if _digest(numbers[code]) not in seen:
                     break
             seen.add(_digest(numbers[code]))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sheetcnn.lessons.exercises import make_exercise
-from sheetcnn.lessons.exercises.base import Context, Exercise
-from sheetcnn.lessons.facts import Facts
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.facts import Facts
+from sheetcnn.lessons.item_kinds import make_exercise
 from sheetcnn.lessons.pack import Pack, Variant
 from sheetcnn.paper.elements import Answer, rich
 from sheetcnn.paper.pdf import render, render_copies, unprintable, without_answers
@@ -44,16 +44,16 @@ class Papers:
 
 
 def _context(pack: Pack, variant: Variant, printable: bool = True) -> Context:
-    lesson, palette = pack.lesson, pack.lesson.model.palette
+    lesson, palette = pack.lesson, pack.lesson.topic.palette
     file = variant.file if printable else f"{variant.place:02}-….{pack.format}"
     names = {
         "file": f"`{file}`",
         ";": pack.dialect.separator,
-        "subject": lesson.model.subject,
+        "subject": lesson.topic.subject,
         "negative": palette.negative_name,
         "positive": palette.positive_name,
     }
-    facts = Facts(lesson.model, variant.numbers, pack.dialect, names)
+    facts = Facts(lesson.topic, variant.numbers, pack.dialect, names)
     rng = np.random.default_rng([pack.record.edition.seed, variant.place, 1])
     return Context(lesson, facts, rng, "calc" if pack.format == "ods" else "excel")
 

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.exercises.tasks import pupil_formula
 from sheetcnn.lessons.lesson import Lesson, read_lesson
-from sheetcnn.lessons.models.base import Choices
-from sheetcnn.lessons.tasks import pupil_formula
-from sheetcnn.network.data import network_from_data
 from sheetcnn.packs.scheme import (
     Grid,
     MarkedTask,
@@ -22,10 +20,12 @@ from sheetcnn.packs.scheme import (
     range_like,
     unique_titles,
 )
+from sheetcnn.reading.networks.data import network_from_data
 from sheetcnn.spreadsheet.dialects import EXCEL, area_name, spell, spell_all
 from sheetcnn.spreadsheet.formula import Place, reads
 from sheetcnn.spreadsheet.workbook import Block, Sheet
 from sheetcnn.toml_table import Table
+from sheetcnn.topics.topic import Choices
 
 
 def _filled(block: Block) -> list[tuple[Place, Any]]:
@@ -55,7 +55,7 @@ def _labels(sheet: Sheet) -> dict[str, list[Place]]:
 def make_scheme(lesson: Lesson) -> Scheme:
     if not lesson.tasks:
         return Scheme()
-    solution = lesson.model.workbook(lesson.standard, {task.block for task in lesson.all_tasks})
+    solution = lesson.topic.workbook(lesson.standard, {task.block for task in lesson.all_tasks})
     named, filled = solution.named(), [b for b in solution.blocks() if b.values is not None]
 
     @cache
@@ -69,7 +69,7 @@ def make_scheme(lesson: Lesson) -> Scheme:
     grids = {}
     for block in needed:
         is_whole = all(source in needed for source in sources(block))
-        order = lesson.model.orders.get(block.name or "", "")
+        order = lesson.topic.orders.get(block.name or "", "")
         grids[block] = _grid(block, order, [] if is_whole else sources(block))
 
     titles = unique_titles([task.title for task in lesson.tasks], [t.block for t in lesson.tasks])
@@ -103,7 +103,7 @@ def scheme_from_stored_lesson(data: Mapping[str, Any], path: Path) -> Scheme:
     standard = {name: np.array(values) for name, values in data["standard"].items()}
     table = Table(data["lesson"], str(path), "lesson.")
     lesson = read_lesson(table, Choices(stored=network), standard)
-    blocks = lesson.model.workbook(standard).named()
+    blocks = lesson.topic.workbook(standard).named()
     if any(spell(blocks[name].cells.whole(), EXCEL) != at for name, at in data["tasks"].items()):
         raise SheetcnnError(f"The tasks of {path} have moved.")
     return make_scheme(lesson)

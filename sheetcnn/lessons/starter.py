@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sheetcnn.lessons.check import Identity, add_check
 from sheetcnn.lessons.lesson import Lesson
-from sheetcnn.lessons.models.base import Numbers
 from sheetcnn.packs.record import CHECK_SHEET
 from sheetcnn.sheets.look import BLUE, CREAM
 from sheetcnn.spreadsheet.dependencies import dependants
-from sheetcnn.spreadsheet.settle import settle
+from sheetcnn.spreadsheet.recalculate import recalculate
 from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.topics.topic import Numbers
 
 
 def lesson_workbook(
@@ -18,7 +18,7 @@ def lesson_workbook(
     """With the first `done` tasks done; None gives the whole solution."""
     finished = lesson.all_tasks if done is None else lesson.tasks[:done]
     undone = [task for task in lesson.all_tasks if task not in finished]
-    workbook = lesson.model.workbook(numbers, {task.block for task in undone})
+    workbook = lesson.topic.workbook(numbers, {task.block for task in undone})
     blocks = workbook.named()
     if lesson.tasks:
         add_check(workbook, lesson, identity, finished)
@@ -35,5 +35,5 @@ def lesson_workbook(
     for block in blanks:
         block.values = block.formula = block.to_fill = None
         block.style = replace(block.style, fill=CREAM, border=BLUE)
-    settle(Workbook([sheet for sheet in workbook.sheets if sheet.name != CHECK_SHEET]), blanks)
+    recalculate(Workbook([sheet for sheet in workbook.sheets if sheet.name != CHECK_SHEET]), blanks)
     return workbook

@@ -8,7 +8,7 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_MARKING_BYTES, MAX_MARKING_SECONDS
-from sheetcnn.spreadsheet.read_cells import Address, Value
+from sheetcnn.spreadsheet.read.cells import Address, Value
 from sheetcnn.spreadsheet.tokens import NOWHERE
 
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)

@@ -11,7 +11,7 @@ from sheetcnn.marking.trials import Question
 from sheetcnn.packs.scheme import Grid
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import overlap
-from sheetcnn.spreadsheet.read_cells import Address, Cell, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, Cell, ErrorValue, Value
 from sheetcnn.spreadsheet.tokens import LOOK_UPS, POSITIONS, Parsed, Reference, parse
 
 CIRCULAR = {"Circ", "Err:522", "Err:523"}  # the engine's code, and Calc's

@@ -20,7 +20,7 @@ from sheetcnn.marking.work import Work
 from sheetcnn.packs.record import PlainNumbers
 from sheetcnn.packs.scheme import MARKS_PER_TASK, Grid, Scheme
 from sheetcnn.spreadsheet.dialects import address
-from sheetcnn.spreadsheet.read_cells import Address, Cell, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, Cell, ErrorValue, Value
 
 _BEYOND_THE_ENGINE = {"Name", "NImpl", "Error", "Spill", "Calc"}  # its codes for what it cannot do
 _MOST_STAND_INS = 6  # sheets tried for one that is missing

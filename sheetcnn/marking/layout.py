@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sheetcnn.marking.work import Work
 from sheetcnn.packs.scheme import Grid, Scheme, by_text
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
-from sheetcnn.spreadsheet.read_cells import Address, Cell
+from sheetcnn.spreadsheet.read.cells import Address, Cell
 from sheetcnn.spreadsheet.tokens import Reference
 
 _WIDEST_GAP = 20  # rows or columns tried between two labels

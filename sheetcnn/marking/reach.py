@@ -10,7 +10,7 @@ from sheetcnn.marking.layout import Layout, Placed
 from sheetcnn.marking.rewrite import rewrite
 from sheetcnn.packs.scheme import Grid
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
-from sheetcnn.spreadsheet.read_cells import Address, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, ErrorValue, Value
 from sheetcnn.spreadsheet.tokens import Parsed
 
 _MOST_STEPS = 3_000_000  # cells looked at for one task

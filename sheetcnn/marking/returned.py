@@ -18,8 +18,8 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_RETURNED_BYTES, MAX_RETURNED_FILES
 from sheetcnn.network.names import CONTROL_CHARACTER
 from sheetcnn.packs.record import PACK_FILE
-from sheetcnn.spreadsheet.read import DAMAGE
-from sheetcnn.tables.decoding import decoded
+from sheetcnn.reading.tables.decoding import decoded
+from sheetcnn.spreadsheet.read.workbook import DAMAGE
 
 OUTPUTS = ("marks.csv", "report.pdf", "feedback.pdf")
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", *OUTPUTS}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Place
-from sheetcnn.spreadsheet.read_cells import Address, ReadTable
+from sheetcnn.spreadsheet.read.cells import Address, ReadTable
 from sheetcnn.spreadsheet.tokens import TOKEN, bounds_of, quoted, sheet_of
 
 # Texts, and sheets' names in quotes, are matched so that they can be passed over.

@@ -9,7 +9,7 @@ from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import Givens
 from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
-from sheetcnn.spreadsheet.read_cells import ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import ErrorValue, Value
 
 Trial = dict[Grid, list[Value]]
 # The largest powers of e that are tried. Past the first, right formulas differ in their rounding.

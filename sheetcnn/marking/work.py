@@ -7,8 +7,8 @@ from sheetcnn.limits import MAX_FORMULA_LENGTH
 from sheetcnn.marking import shorthand
 from sheetcnn.packs.scheme import Scheme
 from sheetcnn.spreadsheet.formula import Place
-from sheetcnn.spreadsheet.read import Cell, ReadBook, ReadSheet, read_workbook
-from sheetcnn.spreadsheet.read_cells import Address
+from sheetcnn.spreadsheet.read.cells import Address
+from sheetcnn.spreadsheet.read.workbook import Cell, ReadBook, ReadSheet, read_workbook
 from sheetcnn.spreadsheet.tokens import Parsed, parse
 
 _DEEPEST_NAME = 8  # names that are defined by other names

@@ -9,7 +9,7 @@ from formualizer import ExcelEvaluationError
 
 from sheetcnn.marking.lent_functions import FUNCTIONS
 from sheetcnn.spreadsheet.engine import calculate
-from sheetcnn.spreadsheet.read_cells import ErrorValue
+from sheetcnn.spreadsheet.read.cells import ErrorValue
 
 
 def main(seconds: float, most_bytes: int) -> None:

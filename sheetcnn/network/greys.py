@@ -7,7 +7,7 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array, white_of
 from sheetcnn.network.layers import Activation, ReLU, Scale, Softmax, Weighted
 from sheetcnn.network.model import Network
-from sheetcnn.pictures.pixels import is_grid
+from sheetcnn.reading.pictures.pixels import is_grid
 
 
 def for_grid(network: Network, grid: Array, source: str) -> Network:

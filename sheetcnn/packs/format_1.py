@@ -31,13 +31,13 @@ from sheetcnn.packs.scheme import (
     range_like,
     unique_titles,
 )
+from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Bounds, Place
-from sheetcnn.spreadsheet.read import ReadBook, read_workbook
-from sheetcnn.spreadsheet.read_cells import Address
+from sheetcnn.spreadsheet.read.cells import Address
+from sheetcnn.spreadsheet.read.workbook import ReadBook, read_workbook
 from sheetcnn.spreadsheet.tokens import parse
 from sheetcnn.spreadsheet.workbook import Allowed
-from sheetcnn.tables.class_list import Pupil
 
 _ORDERS: dict[str, Order] = {"Practice edges": "boxes", "Practice scores": "falling"}
 _VARYING = re.compile(r'"[^"]*"|[A-Z]*\$?\d+')  # what differs between the cells of one block

@@ -11,11 +11,11 @@ from typing import Any
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.packs.record import PACK_FILE, Edition, Group, PackRecord
 from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
+from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import address, area_name
 from sheetcnn.spreadsheet.formula import Place
 from sheetcnn.spreadsheet.tokens import area_bounds
 from sheetcnn.spreadsheet.workbook import Allowed
-from sheetcnn.tables.class_list import Pupil
 from sheetcnn.toml_table import Table
 
 FORMAT = 2

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sheetcnn.packs.scheme import Scheme
-from sheetcnn.tables.class_list import Pupil
+from sheetcnn.reading.class_lists.class_list import Pupil
 
 PACK_FILE = "teacher/pack.json"
 CHECK_SHEET = "Check"

@@ -7,7 +7,7 @@ from hashlib import sha256
 from sheetcnn.files import safe_name
 from sheetcnn.packs.names import spellings
 from sheetcnn.packs.record import STANDARD, Edition, Group, PackRecord
-from sheetcnn.tables.class_list import Pupil
+from sheetcnn.reading.class_lists.class_list import Pupil
 
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # without I and O
 # The ways in which a pupil is recognised in a new list, the surest first.

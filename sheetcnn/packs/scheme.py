@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from sheetcnn.spreadsheet.formula import Bounds, Place
-from sheetcnn.spreadsheet.read_cells import Address, Value
+from sheetcnn.spreadsheet.read.cells import Address, Value
 from sheetcnn.spreadsheet.workbook import Allowed
 
 MARKS_PER_TASK = 2

@@ -67,7 +67,7 @@ def forward_workbook(scene: Scene) -> Workbook:
     workbook = Workbook()
     stages = add_stages(workbook, scene)
     if scene.network.detection and len(stages) > len(scene.network.layers):
-        from sheetcnn.sheets.detection.overview import add_detector_overview
+        from sheetcnn.topics.detection.overview import add_detector_overview
 
         add_detector_overview(workbook, scene.network, stages)
     else:

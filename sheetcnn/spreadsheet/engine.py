@@ -8,7 +8,7 @@ from typing import Any
 
 import formualizer
 
-from sheetcnn.spreadsheet.read_cells import Address, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, ErrorValue, Value
 
 
 def new_book(sheets: Iterable[str]) -> formualizer.Workbook:

@@ -11,8 +11,8 @@ from sheetcnn.api.train import train
 from sheetcnn.cli import cli
 from sheetcnn.drawings.digits import draw_digit
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.loading import load_network
 from sheetcnn.preview.loss_plot import LINE, loss_plot
+from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward, verdict
 
 LABELS = {"=four": 4, "sept é": 7, "zero": 0}

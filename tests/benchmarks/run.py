@@ -79,10 +79,10 @@ def lesson_solution(name, ending):
     program = (
         "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; from pathlib import Path;"
         "import sheetcnn.cli; from sheetcnn.lessons.lesson import load_lesson;"
-        "from sheetcnn.lessons.models.base import Choices;"
+        "from sheetcnn.topics.topic import Choices;"
         "from sheetcnn.spreadsheet.write import save;"
         f"lesson = load_lesson({name!r}, Choices());"
-        f"save(lesson.model.workbook(lesson.standard), [Path('a.{ending}')], True)"
+        f"save(lesson.topic.workbook(lesson.standard), [Path('a.{ending}')], True)"
     )
     return [sys.executable, "-c", program]
 
@@ -134,7 +134,7 @@ def hand_in(count):
 from pathlib import Path
 import sheetcnn
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
+from sheetcnn.topics.topic import Choices
 from sheetcnn.lessons.pack import Pack
 from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.lessons.starter import lesson_workbook
@@ -180,11 +180,11 @@ def python(settings):
 def calc(_):
     """How long LibreOffice takes to load a workbook, and then to answer one edit."""
     from sheetcnn.lessons.lesson import load_lesson
-    from sheetcnn.lessons.models.base import Choices
     from sheetcnn.scene import load_scene
     from sheetcnn.sheets.forward import forward_workbook
     from sheetcnn.spreadsheet.dialects import address, area_name
     from sheetcnn.spreadsheet.write import save
+    from sheetcnn.topics.topic import Choices
     from tests.helpers.applications import work_in_calc
 
     head("Workbook", "Edited", "Format", "Load", "Answer", "Answer ÷ load")
@@ -193,7 +193,7 @@ def calc(_):
             book = forward_workbook(load_scene(None, {"network": name})[0])
         else:
             lesson = load_lesson(name, Choices())
-            book = lesson.model.workbook(lesson.standard)
+            book = lesson.topic.workbook(lesson.standard)
         cells, result = book.named()[edited].cells, book.named()[answer].cells
         places = cells.places()
         cell = address(*places[len(places) // 2 + 14 if name == "lenet5" else 0])

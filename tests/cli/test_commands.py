@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from sheetcnn.cli import COMMANDS, cli
-from sheetcnn.spreadsheet.read import read_workbook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ import numpy as np
 
 from sheetcnn.drawings.digits import draw_digit
 from sheetcnn.drawings.fruit import fruit_set
-from sheetcnn.pictures.pixels import read_pixels
-from sheetcnn.pictures.preparation import Preparation
+from sheetcnn.network.preparation import Preparation
+from sheetcnn.reading.pictures.pixels import read_pixels
 
 
 def test_the_fruit_set_is_seeded_and_balanced():

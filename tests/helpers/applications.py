@@ -83,7 +83,7 @@ def gnumeric(paths, folder):
 
 def embedded(paths, folder):
     """formualizer, given only the constants and the formulas' text."""
-    from sheetcnn.spreadsheet.read import read_workbook
+    from sheetcnn.spreadsheet.read.workbook import read_workbook
 
     results = []
     for path in paths:

@@ -5,8 +5,8 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
+from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward
 
 

@@ -1,7 +1,7 @@
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.lessons.pack import Pack
 from sheetcnn.packs.pack_file import load_pack
+from sheetcnn.topics.topic import Choices
 
 
 def open_pack(folder):

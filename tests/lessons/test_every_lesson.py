@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import sheetcnn
+from sheetcnn.exercises.tasks import typed_formulas
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.starter import lesson_workbook
-from sheetcnn.lessons.tasks import typed_formulas
 from sheetcnn.spreadsheet.dialects import EXCEL, address, area_name, spell_all
-from sheetcnn.spreadsheet.read import ErrorValue, read_workbook
+from sheetcnn.spreadsheet.read.workbook import ErrorValue, read_workbook
 from tests.helpers import pdfs
 from tests.helpers.applications import libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import differences
@@ -28,7 +28,7 @@ def folders(request, tmp_path_factory):
 
 def follow_the_worksheet(pack, variant, printed):
     """The steps for Calc's driver. Each formula must be on the page, unless it is to be found."""
-    blocks = pack.lesson.model.workbook(variant.numbers).named()
+    blocks = pack.lesson.topic.workbook(variant.numbers).named()
     steps = [["excel_syntax"]] * (pack.format == "xlsx")
     for task in pack.lesson.all_tasks:
         block = blocks[task.block]
@@ -95,7 +95,7 @@ def test_a_starter_holds_no_task_and_no_formula_that_is_to_be_found(folders):
         cells = [cell for sheet in starter.values() for cell in sheet.cells.values()]
         assert not any(sheet.hidden for sheet in starter.values())
         assert not any(isinstance(cell.value, ErrorValue) for cell in cells)
-        blocks = pack.lesson.model.workbook(variant.numbers).named()
+        blocks = pack.lesson.topic.workbook(variant.numbers).named()
         for task in pack.lesson.all_tasks:
             block = blocks[task.block]
             if task.new_sheet:

@@ -12,12 +12,12 @@ from sheetcnn import SheetcnnError
 from sheetcnn.lessons import pages
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.elements import Answer, rich
 from sheetcnn.paper.pdf import render_copies
-from sheetcnn.spreadsheet.read import read_workbook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.write import save
+from sheetcnn.topics.topic import Choices
 from tests.helpers import pdfs
 from tests.helpers.packs import open_pack
 
@@ -79,7 +79,7 @@ def test_every_variant_is_different_and_still_teaches(tmp_path):
     for variant in pack.variants:
         pixels = variant.numbers["Input"]
         assert np.corrcoef(pixels.ravel(), pack.lesson.standard["Input"].ravel())[0, 1] > 0.99
-        blocks = pack.lesson.model.workbook(variant.numbers).named()
+        blocks = pack.lesson.topic.workbook(variant.numbers).named()
         assert (blocks["Output"].values < -200).sum() > 10
         assert (blocks["Pool"].values != blocks["Average"].values).sum() > 5
 
@@ -266,7 +266,7 @@ def test_a_lesson_can_be_translated(tmp_path):
     ("name", "subject"), [("relu-pool", "apple"), ("digits", "seven"), ("neuron", "the input")]
 )
 def test_the_subject_is_the_lessons_own(name, subject):
-    assert load_lesson(name, Choices()).model.subject == subject
+    assert load_lesson(name, Choices()).topic.subject == subject
 
 
 @pytest.mark.parametrize(("name", "first"), [("relu-pool", "Overview"), ("neuron", "Input")])

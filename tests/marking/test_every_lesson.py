@@ -9,12 +9,12 @@ from openpyxl.formula.translate import Translator
 import sheetcnn
 from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.paper.pdf import LAYOUTS
+from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.tables.class_list import Pupil
+from sheetcnn.topics.topic import Choices
 
 LESSONS = sorted(path.stem for path in LAYOUTS.with_name("lessons").glob("*.toml"))
 

@@ -84,7 +84,7 @@ def test_calc_gives_the_same_marks_on_other_numbers(lesson, name):
     trials, right = _trials(pack), [True, True]
     results = seen[name][-4 * len(trials) :]
     for n, numbers in enumerate(trials):
-        scene = pack.lesson.model.scene_for(numbers)
+        scene = pack.lesson.topic.scene_for(numbers)
         for task, expected in enumerate(forward(scene.network, scene.pixels)[-2:]):
             shown = results[4 * n + 2 + task]
             values = [[x if isinstance(x, float) else np.nan for x in line] for line in shown]

@@ -16,9 +16,9 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 import sheetcnn
 from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.packs.record import STANDARD, stamp
+from sheetcnn.topics.topic import Choices
 
 CELL = re.compile(r"(?<![\w$])(\$?)([A-Z]{1,2})(\$?)(\d+)(?![\w!(])")
 NUMBER = re.compile(r"(?<![\w$.])\d+(?![\w!])")

@@ -9,11 +9,11 @@ import openpyxl
 import pytest
 
 import sheetcnn
+from sheetcnn.exercises.tasks import typed_formulas
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
-from sheetcnn.lessons.tasks import typed_formulas
 from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.spreadsheet.dialects import EXCEL, address
+from sheetcnn.topics.topic import Choices
 
 RELEASED = Path(__file__).with_name("released")
 MARKS = json.loads((RELEASED / "0.2.0/marks.json").read_bytes())  # as 0.2.0 gave them
@@ -75,7 +75,7 @@ def test_making_it_again_keeps_its_pupils_and_its_scheme(name, tmp_path):
 )
 def test_tasks_and_the_cells_that_they_read_have_not_moved(name, formulas):
     lesson = load_lesson(name, Choices())
-    blocks = [block for block in lesson.model.blocks(lesson.standard).values() if block.formula]
+    blocks = [block for block in lesson.topic.blocks(lesson.standard).values() if block.formula]
     sheets = {cell.split("!")[0] for cell in formulas}
     found = {
         f"{block.cells.sheet}!{address(*place)}": formula

@@ -10,13 +10,13 @@ from openpyxl.formula.translate import Translator
 
 import sheetcnn
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.models.base import Choices
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.marking import judge
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import fresh_numbers
 from sheetcnn.marking.trials import FRESH_POWER, Question, calculate_trials
 from sheetcnn.spreadsheet.engine import calculate
+from sheetcnn.topics.topic import Choices
 
 
 @cache

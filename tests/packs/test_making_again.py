@@ -13,7 +13,7 @@ import pytest
 import sheetcnn
 from sheetcnn import SheetcnnError
 from sheetcnn.packs.pack_file import load_pack
-from sheetcnn.spreadsheet.read import read_workbook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from tests.helpers import pdfs
 from tests.marking.conftest import Classroom
 

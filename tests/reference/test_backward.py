@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
 from sheetcnn.network.model import Network, Weights
+from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference import layers
 from sheetcnn.reference.backward import backward, backward_batch, descend
 from sheetcnn.reference.forward import forward, forward_batch

@@ -6,10 +6,10 @@ import pytest
 from scipy.signal import correlate
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.network.names import KINDS
+from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward, forward_batch, verdict
 from tests.helpers.networks import random_network
 

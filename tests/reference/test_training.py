@@ -5,9 +5,9 @@ import pytest
 
 from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.loading import load_network
 from sheetcnn.network import layers as kinds
 from sheetcnn.network.model import Network
+from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.forward import forward
 from sheetcnn.reference.losses import log_loss

@@ -10,6 +10,7 @@ import sheetcnn
 from sheetcnn.cli.build import command
 from sheetcnn.network import layers
 from sheetcnn.network.model import Network, Weights
+from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.backward import backward, descend
 from sheetcnn.reference.forward import forward
 from sheetcnn.scene import load_scene
@@ -18,7 +19,6 @@ from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.target import target_for
 from sheetcnn.spreadsheet.dialects import EXCEL, address, spell
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.tables.grid import read_kernel
 from tests.helpers.applications import embedded, libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import assert_recalculates, differences
 from tests.helpers.networks import random_network

@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.spreadsheet import read_ods
-from sheetcnn.spreadsheet.odf_syntax import to_excel
-from sheetcnn.spreadsheet.read import Cell, ErrorValue, read_workbook
+from sheetcnn.spreadsheet.read import ods as read_ods
+from sheetcnn.spreadsheet.read.odf_syntax import to_excel
+from sheetcnn.spreadsheet.read.workbook import Cell, ErrorValue, read_workbook
 
 CONTENT = f"""<o:document-content xmlns:o="{read_ods.OFFICE.strip()}"
 xmlns:t="{read_ods.TABLE.strip()}" xmlns:x="{read_ods.TEXT.strip()}">

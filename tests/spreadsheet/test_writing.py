@@ -8,7 +8,7 @@ from sheetcnn import SheetcnnError
 from sheetcnn.spreadsheet.dialects import CALC, EXCEL, ODS, XLSX, quote_sheet, spell, spell_all
 from sheetcnn.spreadsheet.formula import as_formula, total
 from sheetcnn.spreadsheet.functions import ISFORMULA, SUM
-from sheetcnn.spreadsheet.read import read_workbook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.workbook import (
     Sheet,
     Style,

@@ -1,0 +1,1 @@
+"""The items that any lesson file can hold."""

@@ -1,0 +1,64 @@
+"""An exercise, and what it is made from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from sheetcnn.exercises.facts import Facts
+from sheetcnn.exercises.words import Words
+from sheetcnn.lessons.lesson import Lesson
+from sheetcnn.paper.elements import Element
+from sheetcnn.toml_table import Table
+
+Drawn = TypeVar("Drawn")
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    text: str
+    body: Sequence[Element] = ()
+    short: str = ""  # its answers, for the table of each pupil's
+    working: str = ""  # printed only in the key
+    numbered: bool = True  # False if there is nothing to answer
+    long: bool = False  # it may need more than a page
+    steps: list["Exercise"] = field(default_factory=list)  # a board page each
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    lesson: Lesson
+    facts: Facts  # of this pupil's workbook
+    rng: np.random.Generator  # this pupil's own
+    application: str  # calc or excel
+    on_board: bool = False
+
+    @property
+    def words(self) -> Words:
+        return self.lesson.words
+
+    def text(self, item: Table, key: str = "text", default: str | None = None) -> str:
+        """The item's text, with its placeholders filled."""
+        return self.facts.fill(item.text(key, default), item, key)
+
+    def texts(self, item: Table, key: str, default: Sequence[str] | None = None) -> list[str]:
+        return [self.facts.fill(text, item, key) for text in item.texts(key, default)]
+
+    def shuffled(self, count: int) -> list[int]:
+        """An order that is not the given one, if there is another."""
+        order = self.rng.permutation(count).tolist()
+        return list(order[::-1] if order == sorted(order) else order)
+
+
+def in_rows(rows: Iterable[Iterable[str]]) -> str:
+    """A grid of answers on one line, as the key's table of pupils explains it."""
+    return " / ".join(" ".join(row) for row in rows)
+
+
+def draw_until(item: Table, draw: Callable[[], Drawn], is_good: Callable[[Drawn], object]) -> Drawn:
+    """Random numbers that make the exercise's point."""
+    for _ in range(2_000):
+        if is_good(drawn := draw()):
+            return drawn
+    raise item.error("kind", "has settings for which no good numbers exist. Try another size.")

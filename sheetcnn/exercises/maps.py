@@ -1,0 +1,260 @@
+"""Layers by hand: a small grid, and a blank grid for each step after it."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
+from sheetcnn.network import layers
+from sheetcnn.network.model import Network, Weights
+from sheetcnn.paper import elements as e
+from sheetcnn.reading.networks.typed_numbers import read_numbers
+from sheetcnn.reference.forward import forward
+from sheetcnn.toml_table import Table
+
+STEPS = ("convolve", "relu", "max", "average", "flatten")
+MOST_SIDE = 12
+
+
+def apply_step(
+    step: str, grid: Array, kernel: Array | None = None, stride: int = 1, block: int = 2
+) -> Array:
+    """One layer of the reference, on one map."""
+    weights, layer = {}, layers.Flatten(step) if step == "flatten" else layers.Layer(step)
+    if step == "convolve" and kernel is not None:
+        layer = layers.Convolution(step, "", 1, (len(kernel), len(kernel[0])), (stride, stride))
+        weights[step] = Weights(kernel[None, None])
+    elif step in ("max", "average"):
+        layer = layers.Pool(
+            step, "max" if step == "max" else "average", (block, block), (block, block)
+        )
+    elif step == "relu":
+        layer = layers.ReLU(step)
+    result = forward(Network(step, (1, *grid.shape), (layer,), weights), grid[None])[-1]
+    return result.reshape(-1, result.shape[-1])
+
+
+def weight_text(value: float) -> str:
+    """1/9 as a fraction, since 0.11 would not give the key's answers."""
+    fraction = Fraction(value).limit_denominator(256)
+    if round(value, 3) == value or abs(fraction - value) > 1e-12:
+        return e.number(value, 6)
+    return str(fraction).replace("-", "−")
+
+
+def kernel_grid(kernel: Array, title: str, side: float = 7) -> e.Element:
+    return e.grid(
+        [[weight_text(value) for value in row] for row in kernel.tolist()], title, side=side
+    )
+
+
+def products(window: Array, kernel: Array, in_full: bool = False) -> str:
+    """The sum written out. Unless it is `in_full`, weights that are 0 are left out."""
+    pairs = zip(window.ravel().tolist(), kernel.ravel().tolist(), strict=True)
+    terms = [(x, w) for x, w in pairs if w or in_full]
+    return (
+        " + ".join(f"{e.bracketed(e.number(x))}×{e.bracketed(weight_text(w))}" for x, w in terms)
+        or "0"
+    )
+
+
+def random_kernel(rng: np.random.Generator, side: int = 3) -> Array:
+    """Everyone gets the same weights, in another order."""
+    weights = [1, -1, 2, 0] if side == 2 else [1, 1, -1, -1, 2] + [0] * (side * side - 5)
+    return rng.permutation(weights).reshape(side, side)
+
+
+def random_map(rng: np.random.Generator, side: int) -> Array:
+    """Everyone gets equally many negatives."""
+    signs = rng.permutation(np.where(np.arange(side * side) < side * side * 0.4, -1, 1))
+    return np.asarray(signs * rng.integers(1, 10, side * side)).reshape(side, side)
+
+
+class Chain:
+    """A grid taken through steps by the reference."""
+
+    def __init__(
+        self,
+        steps: list[str],
+        source: Array,
+        kernel: Array | None,
+        stride: int = 1,
+        bias: float = 0,
+        block: int = 2,
+    ) -> None:
+        self.steps, self.kernel, self.stride, self.bias, self.block = (
+            steps,
+            kernel,
+            stride,
+            bias,
+            block,
+        )
+        self.grids, self.rounded = [source], False
+        for step in steps:
+            result = apply_step(step, self.grids[-1], kernel, stride, block)
+            result = result + bias if step == "convolve" else result
+            # Each step starts from the two decimals that the pupil wrote down. Halves go up.
+            self.grids.append(np.round(result * (1 + 1e-12), 2))
+            self.rounded |= not np.allclose(self.grids[-1], result, rtol=0, atol=1e-9)
+
+    def teaches(self) -> bool:
+        """ReLU has work to do, max differs from average, and the answers are not all alike."""
+        for step, before, after in zip(self.steps, self.grids, self.grids[1:], strict=False):
+            if step == "relu" and not 0.25 <= (before < 0).mean() <= 0.6:
+                return False
+            if step in ("max", "average"):
+                pooled = [apply_step(mode, before, block=self.block) for mode in ("max", "average")]
+                if (pooled[0] == pooled[1]).mean() > 0.25:
+                    return False
+            if len(np.unique(after)) < min(after.size, 3):
+                return False
+        return True
+
+    def working(self, position: int, row: int, column: int) -> str:
+        step, before, after = self.steps[position], *self.grids[position : position + 2]
+        result = e.number(after[row, column])
+        if step == "convolve" and self.kernel is not None:
+            window = before[row * self.stride :, column * self.stride :][
+                : len(self.kernel), : len(self.kernel[0])
+            ]
+            bias = f" + {e.bracketed(weight_text(self.bias))}" if self.bias else ""
+            example = (row, column) == (0, 0) and self.kernel.size <= 9
+            return f"{products(window, self.kernel, example)}{bias} = {result}"
+        if step == "relu":
+            return f"max(0, {e.number(before[row, column])}) = {result}"
+        block = before[row * self.block :, column * self.block :][: self.block, : self.block]
+        texts = [e.number(value) for value in block.flat]
+        if step == "max":
+            return f"max({', '.join(texts)}) = {result}"
+        return f"({' + '.join(map(e.bracketed, texts))}) ÷ {block.size} = {result}"
+
+    def all_working(self, position: int) -> str:
+        if self.steps[position] in ("relu", "flatten"):
+            return ""
+        places = list(np.ndindex(self.grids[position + 1].shape))[:16]
+        return e.sums(self.working(position, *place) for place in places)
+
+
+def _grid(chain: Chain, position: int, context: Context, blank: bool, worked: int = 0) -> e.Element:
+    texts, following = e.numbers(chain.grids[position]), chain.steps[position : position + 1]
+    blocks = (chain.block, chain.block) if following in (["max"], ["average"]) else None
+    first = position == 0 and following == ["convolve"]
+    window = (
+        [(0, 0, len(chain.kernel[0]), len(chain.kernel), "")]
+        if first and chain.kernel is not None
+        else []
+    )
+    cells = e.to_fill(texts, worked) if blank else texts
+    side = 8.5 if blank or context.on_board else 7.5
+    return e.grid(cells, context.words("input") * first, side=side, blocks=blocks, boxes=window)
+
+
+def _link(chain: Chain, position: int, context: Context) -> list[e.Element]:
+    step = chain.steps[position]
+    kernel = (
+        [kernel_grid(chain.kernel, context.words("kernel"))] if chain.kernel is not None else []
+    )
+    return [*kernel * (step == "convolve"), e.arrow(context.words(f"step_{step}"))]
+
+
+def chain_exercise(chain: Chain, prompt: str, context: Context, step_texts: list[str]) -> Exercise:
+    worked = int(not context.on_board)
+    # A worked pool cell would give away sums that the pupil has yet to do.
+    done = [
+        worked and (chain.steps[0] != "convolve" or step in ("convolve", "relu"))
+        for step in chain.steps
+    ]
+    parts, pages = [_grid(chain, 0, context, blank=False)], []
+    for position in range(len(chain.steps)):
+        link, after = (
+            _link(chain, position, context),
+            _grid(chain, position + 1, context, True, int(done[position])),
+        )
+        parts += [*link, after]
+        if context.on_board:
+            step = [e.row(_grid(chain, position, context, blank=False), *link, after)]
+            text = step_texts[position] if position < len(step_texts) else prompt
+            pages.append(Exercise(text, step, working=chain.all_working(position)))
+    body = [e.row(*parts)]
+    sums = [n for n, step in enumerate(chain.steps) if step != "flatten" and done[n]]
+    if sums:
+        first_cells = ";  ".join(chain.working(position, 0, 0) for position in sums)
+        body.append(e.paragraph(context.words("worked", working=first_cells) + "."))
+    if chain.rounded:
+        prompt += f" {context.words('rounded')}"
+    short = " | ".join(
+        in_rows(e.numbers(grid))
+        for position, grid in enumerate(chain.grids[1:])
+        if chain.steps[position] != "flatten" or position == 0
+    )
+    working = " ".join(filter(None, map(chain.all_working, range(len(chain.steps)))))
+    return Exercise(prompt, body, short, working, long=len(chain.grids[0]) > 6, steps=pages)
+
+
+def _typed(item: Table, key: str) -> Array | None:
+    if key not in item:
+        return None
+    grid = np.atleast_2d(read_numbers(item, key))
+    if grid.ndim != 2 or max(grid.shape) > MOST_SIDE:
+        raise item.wrong(
+            key, f'at most {MOST_SIDE} rows of {MOST_SIDE} numbers, such as "1 2; 3 4"'
+        )
+    return grid
+
+
+def _exercise(item: Table, context: Context, steps: list[str]) -> Exercise:
+    rng, convolves = context.rng, "convolve" in steps
+    side = item.whole("size", 5 if convolves else 4, low=2, high=MOST_SIDE)
+    source, kernel, stride, padding = _typed(item, "numbers"), None, 1, 0
+    if convolves:
+        kernel, kernel_side = _typed(item, "kernel"), item.whole("kernel_size", 3, low=2, high=5)
+        stride, padding = (
+            item.whole("stride", 1, low=1, high=4),
+            item.whole("padding", 0, low=0, high=3),
+        )
+
+    def draw() -> Chain:
+        grid = source
+        if grid is None:
+            grid = rng.integers(0, 6, (side, side)) if convolves else random_map(rng, side)
+            if steps[0] == "average":  # whole answers, for everyone
+                grid = rng.integers(0, 7, (side, side))
+                grid[1::2, 1::2] += (-apply_step("average", grid) * 4 % 4).astype(int)
+        weights = kernel if kernel is not None or not convolves else random_kernel(rng, kernel_side)
+        return Chain(steps, np.pad(grid, padding), weights, stride)
+
+    try:
+        chain = draw() if source is not None else draw_until(item, draw, Chain.teaches)
+    except SheetcnnError as error:
+        raise item.error("size", f"does not suit these steps. {error}") from error
+    return chain_exercise(chain, context.text(item), context, context.texts(item, "step_texts", ()))
+
+
+def chain(item: Table, context: Context) -> Exercise:
+    steps = list(item.texts("steps"))
+    if (
+        not steps
+        or not set(steps) <= set(STEPS)
+        or "convolve" in steps[1:]
+        or "flatten" in steps[:-1]
+    ):
+        raise item.wrong("steps", f"a list from {', '.join(STEPS)}; convolve first, flatten last")
+    return _exercise(item, context, steps)
+
+
+def convolve(item: Table, context: Context) -> Exercise:
+    return _exercise(item, context, ["convolve"])
+
+
+def relu(item: Table, context: Context) -> Exercise:
+    return _exercise(item, context, ["relu"])
+
+
+def pool(item: Table, context: Context) -> Exercise:
+    return _exercise(item, context, [item.choice("mode", ("max", "average"), "max")])
+
+
+def flatten(item: Table, context: Context) -> Exercise:
+    return _exercise(item, context, ["flatten"])

@@ -1,0 +1,95 @@
+"""A piece of the pupil's own picture, taken through the network's first layers by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sheetcnn.arrays import Array
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.maps import MOST_SIDE, Chain, chain_exercise
+from sheetcnn.network import layers
+from sheetcnn.paper import elements as e
+from sheetcnn.toml_table import Table
+
+_MOST_SHOWN = 20  # cells a side of a picture that is printed whole
+
+
+def _busiest(output: Array, rows: int, columns: int, step: int) -> tuple[int, int]:
+    """The corner, on a pool block's corner, of the piece with most variety and both signs."""
+    pieces = sliding_window_view(output, (rows, columns))[::step, ::step]
+    flat = np.sort(pieces.reshape(*pieces.shape[:2], -1))
+    variety = (np.diff(flat) != 0).sum(-1) + 2 * np.minimum((flat < 0).sum(-1), (flat > 0).sum(-1))
+    top, left = np.unravel_index(variety.argmax(), variety.shape)
+    return int(top) * step, int(left) * step
+
+
+def _printed(picture: Array, context: Context, *boxes: tuple[int, int, int, int, str]) -> e.Element:
+    greys = (picture - picture.min()) / max(np.ptp(picture), 1e-9)
+    side = 5.5 if max(picture.shape) <= _MOST_SHOWN else 3.6
+    return e.row(
+        e.grid(e.numbers(picture), context.words("picture"), side=side, greys=greys, boxes=boxes)
+    )
+
+
+def _read_the_picture(context: Context) -> Exercise | None:
+    pixels, words = context.facts.values("Input"), context.words
+    if pixels.ndim != 3 or max(pixels.shape) > 28:
+        return None
+    answers = [
+        (words("numbers"), e.number(pixels[0].size)),
+        (words("largest"), e.number(pixels[0].max())),
+    ]
+    body = [_printed(pixels[0], context), e.blanks(answers)]
+    return Exercise(words("read_picture"), body, ", ".join(answer for _, answer in answers))
+
+
+def patch(item: Table, context: Context) -> Exercise | None:
+    """Unless the network begins with one small kernel on whole pixels, pupils only read it."""
+    prompt, network, facts = context.text(item), context.lesson.topic.network, context.facts
+    if network is None:
+        return None
+    padding = [each for each in network.layers[:1] if isinstance(each, layers.Pad)]
+    first, *later = network.layers[len(padding) :] or [None]
+    if not isinstance(first, layers.Convolution) or len(set(first.stride)) > 1:
+        return _read_the_picture(context)
+    weights, stride = network.weights[first.name], first.stride[0]
+    if weights.values.shape[:2] != (1, 1) or max(first.size) > 7:
+        return _read_the_picture(context)
+    picture = facts.values("Input")[0]
+    for pad in padding:
+        picture = np.pad(picture, ((pad.top, pad.bottom), (pad.left, pad.right)))
+
+    steps, block, output = ["convolve"], 1, facts.values(first.name)[0]
+    most = [
+        min(side, (MOST_SIDE - k) // stride + 1)
+        for side, k in zip(output.shape, first.size, strict=True)
+    ]
+    for layer in later[:2]:
+        if isinstance(layer, layers.ReLU):
+            steps.append("relu")
+        elif (
+            isinstance(layer, layers.Pool)
+            and len({*layer.size, *layer.stride}) == 1
+            and layer.size[0] <= min(*most, 4)
+        ):
+            steps.append(layer.mode)
+            block = layer.size[0]
+            break
+        else:
+            break
+    rows, columns = (min(side, 4) // block * block for side in most)
+    top, left = (place * stride for place in _busiest(output, rows, columns, block))
+    height, width = (rows - 1) * stride + first.size[0], (columns - 1) * stride + first.size[1]
+    bias = 0 if weights.bias is None else weights.bias[0]
+    piece = picture[top : top + height, left : left + width]
+    chain = Chain(steps, piece, weights.values[0, 0], stride, bias, block)
+
+    settings = [context.words("uses_stride", stride=stride)] * (stride > 1)
+    settings += [context.words("uses_bias", bias=e.number(bias, 6))] * bool(bias)
+    settings += [context.words("uses_padding")] * len(padding)
+    exercise = chain_exercise(chain, " ".join([prompt, *settings]), context, [])
+    if max(picture.shape) > _MOST_SHOWN:
+        return exercise
+    whole = _printed(picture, context, (left, top, width, height, ""))
+    return replace(exercise, body=[whole, *exercise.body], long=True)

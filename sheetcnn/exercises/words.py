@@ -1,0 +1,21 @@
+"""The wording that all lessons share, which a lesson file may replace."""
+
+import re
+
+from sheetcnn.toml_table import Table
+from sheetcnn.words import entry
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class Words:
+    def __init__(self, table: Table) -> None:
+        self.texts = {key: table.text(key, usual) for key, usual in entry("lesson").items()}
+        for key in table.values.keys() & self.texts.keys():
+            known = PLACEHOLDER.findall(entry("lesson")[key])
+            if unknown := set(PLACEHOLDER.findall(self.texts[key])) - set(known):
+                choices = ", ".join(f"{{{name}}}" for name in known) or "no placeholder"
+                raise table.error(key, f"has {{{min(unknown)}}}. Use {choices} there.")
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return PLACEHOLDER.sub(lambda found: str(values[found[1]]), self.texts[key])

@@ -1,0 +1,1 @@
+"""Users' files become plain values: pictures, grids, class lists, network files and ONNX."""

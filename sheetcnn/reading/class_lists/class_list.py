@@ -1,0 +1,159 @@
+"""The pupils of a class list, as schools keep it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import MAX_PUPILS
+from sheetcnn.reading.class_lists import list_rows
+from sheetcnn.reading.class_lists.id_columns import IdColumns, id_columns
+from sheetcnn.reading.class_lists.list_cells import (
+    EMAIL,
+    Rows,
+    cell_at,
+    is_wordy,
+    one_line,
+    width_of,
+)
+from sheetcnn.reading.class_lists.name_columns import asked_columns, describe, name_columns
+from sheetcnn.reading.class_lists.pupil_rows import name_in, pupils_rows
+from sheetcnn.reading.class_lists.remarks import is_listed
+from sheetcnn.reading.class_lists.spelling import check_spelling, label, list_readings
+from sheetcnn.reading.tables.numbers import quote
+from sheetcnn.reading.tables.rows import Table, read_table
+from sheetcnn.spreadsheet.dialects import column_name
+
+LIST_MARK = re.compile(r"^(?:\d{1,4}[.)]?\s+|\d{1,4}[.)](?=\D)|[-•*]\s+)")
+MOST_NAMED = 3  # of the rows left out, in the summary
+
+
+@dataclass(frozen=True)
+class Pupil:
+    name: str
+    id: str = ""
+    email: str = ""
+    other_ids: tuple[str, ...] = ()  # such as a login, which a course site's file names may hold
+
+
+@dataclass(frozen=True)
+class ClassList:
+    pupils: list[Pupil]
+    summary: str  # what was read, in a sentence for the teacher
+
+
+def read_class_list(
+    path: str | Path, names: str | Sequence[str] | None = None, encoding: str | None = None
+) -> ClassList:
+    """The pupils in order, with their names as typed.
+
+    `names` gives the columns of the names, by heading or by letter, in the order to join them.
+    """
+    path = Path(path)
+    table = read_table(path, decode=lambda data: list_readings(data, encoding, path))
+    heading, rows, columns = _layout(table, names, path)
+    rows, left_out = pupils_rows(heading, rows, columns, table, path)
+    found = [(number, name_in(row, columns)) for number, row in rows]
+    if not found:
+        raise _no_names(path)
+    if table.readings and not encoding:
+        check_spelling(found, table.readings, path)
+    typed = [_checked(name, number, path) for number, name in found]
+    if not heading and all(map(LIST_MARK.match, typed)):
+        typed = [LIST_MARK.sub("", name) for name in typed]
+    elif not heading and not names and list_rows.may_start_with_title(rows, typed):
+        raise SheetcnnError(
+            f"{path}: {quote(typed[0])} could be a title or a name. Put the heading Name above "
+            f"the names, or give --names {column_name(columns[0])} if it is a name."
+        )
+    ids = id_columns(heading, rows, columns)
+    pupils = _once_each(
+        [_pupil(name, row, ids) for name, (_, row) in zip(typed, rows, strict=True)]
+    )
+    if len(pupils) > MAX_PUPILS:
+        raise SheetcnnError(
+            f"{path} has {len(pupils):,} names, past the limit of {MAX_PUPILS:,}. Split the list."
+        )
+    source = f"{path.name} ({label(table.readings[0].encoding)})" if table.readings else path.name
+    return ClassList(pupils, _summary(pupils, source, heading, columns, left_out))
+
+
+def _no_names(path: Path) -> SheetcnnError:
+    return SheetcnnError(f"{path} holds no names. Type one pupil on each row.")
+
+
+def _layout(
+    table: Table, names: str | Sequence[str] | None, path: Path
+) -> tuple[list[str], Rows, list[int]]:
+    """The heading if there is one, the rows below it, and the columns of the names."""
+    rows = [(number, row) for number, row in enumerate(table.rows, 1) if row]
+    if not rows:
+        raise _no_names(path)
+    start, columns = (
+        asked_columns(names, rows, path) if names else (list_rows.find_heading(rows), [])
+    )
+    if start is None:
+        rows = list_rows.without_footer(list_rows.without_title(rows))
+        start = 0 if list_rows.starts_with_heading(rows) else None
+    if start is None:
+        heading = []
+        rows = rows if names else _with_typed_commas(rows, table)
+    else:
+        heading, rows = rows[start][1], list_rows.without_footer(rows[start + 1 :])
+    if not rows:
+        raise _no_names(path)
+    return heading, rows, columns or name_columns(heading, rows, path)
+
+
+def _with_typed_commas(rows: Rows, table: Table) -> Rows:
+    """Lines of "Last, First" are one column."""
+    if table.separator.startswith(",") and width_of(rows) == 2:
+        is_typed = table.separator == ", " or 2 * sum(len(row) == 1 for _, row in rows) >= len(rows)
+        if is_typed and all(is_wordy(cell) for _, row in rows for cell in row):
+            return [(number, [", ".join(row)]) for number, row in rows]
+    return rows
+
+
+def _checked(name: str, number: int, path: Path) -> str:
+    if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", name):
+        raise SheetcnnError(f"{path}: row {number} shows the error {name}. Type the name there.")
+    return name
+
+
+def _pupil(name: str, row: list[str], columns: IdColumns) -> Pupil:
+    def value(column: int | None) -> str:
+        text = "" if column is None else one_line(cell_at(row, column))
+        if is_listed(text, "no_value") or not any(map(str.isalnum, text)):
+            return ""
+        text = re.sub(r"^(\d+)\.0$", r"\1", text)
+        # Moodle's grading worksheet has "Participant 123", and its downloads' folders the 123.
+        return re.sub(r"^\D+ (?=\d+$)", "", text)
+
+    main, email = value(columns.id), EMAIL.search(value(columns.email))
+    others = (other for other in map(value, columns.others) if other not in ("", main))
+    return Pupil(name, main, email[0] if email else "", tuple(dict.fromkeys(others)))
+
+
+def _once_each(pupils: list[Pupil]) -> list[Pupil]:
+    """Rows with the same name and the same ID or address are one pupil. Mere namesakes are two."""
+    once: dict[Pupil | int, Pupil] = {}
+    for index, pupil in enumerate(pupils):
+        once.setdefault(pupil if pupil != Pupil(pupil.name) else index, pupil)
+    return list(once.values())
+
+
+def _summary(
+    pupils: list[Pupil], source: str, heading: list[str], columns: list[int], left_out: list[str]
+) -> str:
+    first, last = quote(pupils[0].name), quote(pupils[-1].name)
+    count, span = f"{len(pupils):,} pupils", f"first {first}, last {last}"
+    if len(pupils) == 1:
+        count, span = "1 pupil", first
+    *before, final = (describe(heading, column) for column in columns)
+    listed = f"columns {', '.join(before)} and {final}" if before else f"column {final}"
+    summary = f"Read {count} from {listed} of {source}: {span}."
+    if left_out:
+        more = f" and {len(left_out) - MOST_NAMED:,} more" if len(left_out) > MOST_NAMED else ""
+        summary += f" Left out {', '.join(map(quote, left_out[:MOST_NAMED]))}{more}."
+    return one_line(summary)

@@ -1,0 +1,176 @@
+"""Whether the names of a class list are spelt as names are, or were read in a wrong encoding."""
+
+import re
+from itertools import pairwise
+from math import inf
+from pathlib import Path
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.reading.class_lists.headings import NAME_ROLES, role_of
+from sheetcnn.reading.tables.decoding import WESTERN, Reading, read_as, readings
+from sheetcnn.reading.tables.numbers import quote
+
+# By Python's name, the name that we print, which --encoding takes too.
+OTHER_LATIN = {
+    "cp1250": "Windows-1250",
+    "cp1254": "Windows-1254",
+    "cp1257": "Windows-1257",
+    "mac-roman": "Mac-Roman",
+    "cp850": "cp850",
+}
+OTHER_SCRIPTS = {
+    "cp1251": "Windows-1251",
+    "cp1253": "Windows-1253",
+    "cp1255": "Windows-1255",
+    "cp1256": "Windows-1256",
+    "cp874": "cp874",
+    "gb18030": "GB18030",
+    "big5hkscs": "Big5-HKSCS",
+    "cp932": "cp932",
+    "cp949": "cp949",
+}
+LABELS = {"cp1252": "Windows-1252", **OTHER_LATIN, **OTHER_SCRIPTS}
+CLEAR_LEAD = 2.5  # how many times likelier than the next a script must be, to be taken unasked
+SLIGHT_LEAD = 1.1  # the same for a Latin encoding, to put an unusual spelling in doubt
+SAVE_AGAIN = "save the list as CSV UTF-8 or .xlsx"
+
+LETTER = r"[^\W\d_ªº¹²³¼½¾ƒˆ]"
+SYMBOL = r"[¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†‡ˆ‰‹˜™›ˇ˘˙˚˛˝\uf8ff\ufffd]"
+NOT_LATIN = r"[^\x00-\u024f\u2000-\u2122ˆ˜]"
+SYMBOL_FOR_LETTER = re.compile(
+    rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯‡]"
+    rf"|Ã{SYMBOL}|\ufffd|^[? ]{{2,}}$"
+)
+# What other Latin encodings look like in Windows-1252, and Western European names do not.
+NOT_WESTERN = re.compile(
+    r"""(?xi)
+      ñ(?:\b|[cs]k[aiy]) | [ei]æ\b | [aeiouáíý]æ | [^aeiou\W]ì[^o\W] | [aeuáíý]ò\b  # ń ć ě ň
+    | [aeiy]œ | \bœ[lmnw] | \bè[aeiouá] | [aáíý]è | è[aouáíkè] | [lnv]iè\b  # ś č
+    | ø[áí] | [aáíé]ø | \wõs?\b | [áéíóú]\w*û | ã[cdlnrtvz]  # ř ő ű ă
+    | \bð | þ\b | þ[ai]u | [^aeiou\W]ý\w*ý  # đ ş ž š ı
+    | (?-i:[a-z][ŠŽŸ] | [A-Z][ŠŽŸ][a-z] | (?<!\w)…[a-z] | \bç[^aeiou])  # Mac Roman's ä é ü Ö Á
+    | [a-z]{2}’[anz]\b | [a-z]{3}’[cdgmnv][a-z] | jš[bdrs]  # and its í ö
+    """
+)
+# The same, but at home in Icelandic, Estonian, Gaelic or Breton names.
+SELDOM_WESTERN = re.compile(
+    r"""(?xi)
+      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè[^rv] | iè\b | [eo]è
+    | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt])
+    | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [^aeiout\W]š[^aeiou\W]
+    | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›] | î(?!t) | œ[^u]
+    """
+)
+# Turkish ı, ğ and ş have the bytes of Icelandic ý, ð and þ, but stand in other places.
+TURKISH = re.compile(
+    r"""(?xi) \wþ | \bþ[aeiuü](?!ð) | [^aeiou\W]ý(?!r)\w | [lnc]ý\b | \bý[^r] | oð | að[lmr]
+    | [üç].*[ðþý] | [ðþý].*[üç]"""
+)
+ICELANDIC_OR_CZECH = re.compile(r"(?i)[áéíóúæš]|s[oe]n\b|gný|[^aeiou\W][hknv]ý\b")
+
+
+def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading]:
+    """The ways to read a class list, with the one to use first."""
+    if encoding:
+        return [_as_asked(data, encoding, path)]
+    found = readings(data, [*WESTERN, *OTHER_LATIN, *OTHER_SCRIPTS])
+    if not found or found[0].encoding.startswith("utf"):
+        return found
+    western = [reading for reading in found if reading.encoding == "cp1252"]
+    latin = [reading for reading in found if reading.encoding in OTHER_LATIN]
+    if western and _is_latin(western[0].text):
+        # A heading such as Imię or Soyadı shows its own encoding.
+        best = max(western + latin, key=lambda reading: _own_headings(reading.text))
+        return western + latin if best in western else [best]
+    scripts = [r for r in found if r.encoding in OTHER_SCRIPTS and not _is_latin(r.text)]
+    with_heading = [reading for reading in scripts if _own_headings(reading.text)]
+    best, *rest = with_heading or scripts or found
+    if not scripts or (rest and best.confidence < CLEAR_LEAD * rest[0].confidence):
+        raise SheetcnnError(
+            f"{path} is not UTF-8, and its encoding is unclear. Give it, as in "
+            f"--encoding {label(best.encoding)}, or {SAVE_AGAIN}."
+        )
+    return [best]
+
+
+def _as_asked(data: bytes, encoding: str, path: Path) -> Reading:
+    try:
+        asked = read_as(data, encoding)
+    except (LookupError, ValueError) as error:
+        raise SheetcnnError(
+            f"--encoding {quote(encoding)} is unknown. Use a name such as Windows-1250 or GBK."
+        ) from error
+    if not (reading := read_as(data, "utf-8") or asked):
+        raise SheetcnnError(
+            f"{path} is not in {encoding}. Try another --encoding, or {SAVE_AGAIN}."
+        )
+    return reading
+
+
+def label(encoding: str) -> str:
+    return LABELS.get(encoding, encoding.upper() if encoding.startswith("utf") else encoding)
+
+
+def _is_latin(text: str) -> bool:
+    """Whether its unusual letters stand among a to z, as accents do, and not in their own words."""
+    words = [word for word in re.split(r"[\x00-@\xa0]+", text[:100_000]) if not word.isascii()]
+    words = [word for word in words if len(set(word)) > 2 or re.search(NOT_LATIN, word)]
+    return 2 * sum(map(_is_latin_word, words)) >= len(words)
+
+
+def _is_latin_word(word: str) -> bool:
+    plain = sum(map(str.isascii, word))
+    if re.search(NOT_LATIN, word):
+        return plain > 0
+    if re.search("^[A-Za-z]|[A-Za-z]{2}", word):
+        return True
+    return plain > 0 and not re.search(SYMBOL, word)
+
+
+def _own_headings(text: str) -> int:
+    """How many headings for names it has that are spelt with more than a to z."""
+    cells = re.split(r'[\r\n\t;,|"]+', text[:2000])
+    spelt = (c for c in cells if len(c) > 1 and not c.isascii() and not SYMBOL_FOR_LETTER.search(c))
+    return sum(role_of(cell) in NAME_ROLES for cell in spelt)
+
+
+def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
+    """Refuse a name that shows the first reading to be wrong. Each comes with its row."""
+    used, *others = found
+    may_be_turkish = not any(ICELANDIC_OR_CZECH.search(name) for _, name in names)
+    for other in others:
+        respelt = [name.encode(used.encoding).decode(other.encoding) for _, name in names]
+        if any(map(_is_impossible, respelt)):
+            continue
+        for (number, name), spelling in zip(names, respelt, strict=True):
+            lead = 0 if may_be_turkish and TURKISH.search(name) else _lead_needed(name, other)
+            if name != spelling and other.confidence >= lead * used.confidence:
+                raise SheetcnnError(
+                    f"{path}: row {number} reads {quote(name)} with --encoding Windows-1252, and "
+                    f"{quote(spelling)} with --encoding {label(other.encoding)}. "
+                    f"Give the right encoding, or {SAVE_AGAIN}."
+                )
+    for number, name in names:
+        if SYMBOL_FOR_LETTER.search(name):
+            raise SheetcnnError(
+                f"{path}: in row {number}, {quote(name)} has a symbol in the place of a letter. "
+                f"Type the name again and {SAVE_AGAIN}, or give the list's --encoding "
+                f"({label(used.encoding)} keeps the name as it is)."
+            )
+
+
+def _is_impossible(name: str) -> bool:
+    """It has a symbol for a letter, or an accented capital inside a word."""
+    pairs = pairwise(name)
+    has_capital = any(a.islower() and b.isupper() and not b.isascii() for a, b in pairs)
+    return has_capital or bool(SYMBOL_FOR_LETTER.search(name))
+
+
+def _lead_needed(name: str, other: Reading) -> float:
+    """How many times likelier than Windows-1252 another reading must be, to put a name in doubt."""
+    if SYMBOL_FOR_LETTER.search(name) or NOT_WESTERN.search(name):
+        return 0
+    if not SELDOM_WESTERN.search(name) or re.search("(?i)[ðþý]", name):
+        return inf
+    # The library often rates these exactly as it rates Windows-1252.
+    return 1 if other.encoding in ("cp1254", "mac-roman") else SLIGHT_LEAD

@@ -1,0 +1,156 @@
+"""An ONNX file does not say what its model reads, so try it on digits that we draw."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from math import isqrt
+
+import numpy as np
+
+from sheetcnn.arrays import Array, Shape
+from sheetcnn.drawings.digits import bold_digit
+from sheetcnn.network.layers import Flatten, Scale
+from sheetcnn.network.model import Network
+from sheetcnn.network.preparation import Preparation
+from sheetcnn.network.scaling import UNSCALED, Scaling
+from sheetcnn.reading.onnx.importing import Imported, with_scale
+from sheetcnn.reading.pictures.digit import centred
+from sheetcnn.reference.augment import distort
+from sheetcnn.reference.forward import forward_batch
+
+USUAL_SCALES = (
+    Scale("", 255),
+    Scale("", 255, (0.1307,), (0.3081,)),  # MNIST's own mean and standard deviation
+    Scale("", 255, (0.5,), (0.5,)),  # from −1 to 1
+    UNSCALED,
+)
+NEAT, SCRAWLED = 20, 100  # how many digits of each kind are tried
+DOUBT = 0.003  # label smoothing, so that a model that makes no mistake can still be too sure
+WORST = 7  # the most that one wrong answer adds to the loss
+READS = 0.6  # a model reads digits if it gets this share of the neat ones right
+BATCH = 10
+
+
+@dataclass(frozen=True)
+class _Way:
+    """One way to feed the model."""
+
+    scale: Scale
+    invert: bool = False
+
+
+def with_input_found(model: Imported, given: Scaling) -> Network:
+    """The network with its scaling and preparation, and a note of what was chosen."""
+    usual = UNSCALED if model.divides_pixels or len(model.network.input_shape) == 1 else Scale("")
+    if given.divisor or given == Scaling():
+        asked = [given.over(usual)] if given.divisor else []
+    else:  # a mean may be meant for pixels from 0 to 1, or from 0 to 255
+        asked = [given.over(Scale("", divisor)) for divisor in (255, 1)]
+    network = _taking_pictures(model.network)
+    right = _neat_digits_right(network, [*asked, *USUAL_SCALES]) if network else {}
+    if not network or max(right.values()) < READS * NEAT:
+        return _not_for_digits(model.network, given.over(usual), bool(asked), bool(right))
+
+    allowed = {way: count for way, count in right.items() if way.scale in asked or not asked}
+    if max(allowed.values()) < READS * NEAT:  # what was asked for says nothing of inverting
+        way = _Way(asked[0], max(right, key=right.__getitem__).invert)
+    else:
+        way = _least_loss(network, _near_best(allowed, NEAT // 5))
+    ink = "dark on light" if way.invert else "light on dark"
+    note = (
+        f"{network.name} read {right[way]} of {NEAT} drawn digits, so pictures are prepared as "
+        f"digits, {ink}. {_scaling_note(way.scale, bool(asked))}"
+    )
+    return replace(
+        with_scale(network, way.scale),
+        preparation=replace(network.preparation, digit=True, invert=way.invert),
+        default_input="seven",
+        notes=(note,),
+    )
+
+
+def _not_for_digits(network: Network, scale: Scale, is_given: bool, was_tried: bool) -> Network:
+    notes = []
+    if len(network.input_shape) == 3:
+        found = "does not read digits" if was_tried else "is not a reader of the ten digits"
+        start = f"{network.name} {found}, so pictures are only resized."
+        guess = "" if is_given else " The file does not say what scaling it learnt with."
+        notes.append(f"{start}{guess} {_scaling_note(scale, is_given)}")
+    return replace(with_scale(network, scale), notes=tuple(notes))
+
+
+def _scaling_note(scale: Scale, is_given: bool) -> str:
+    steps = "none" if scale == UNSCALED else scale.in_words()
+    if is_given:
+        return f"Scaling, as given: {steps}."
+    return f"Scaling chosen: {steps}. To change it, give --divide-by, --mean and --std."
+
+
+def _taking_pictures(network: Network) -> Network | None:
+    """The network, if it could be a digit reader. A vector may be a square picture, row by row."""
+    if len(network.labels) < 10:
+        return None
+    if len(network.input_shape) == 3:
+        return network
+    side = isqrt(network.input_shape[0])
+    if side**2 != network.input_shape[0]:
+        return None
+    # The picture is flattened first, so a Scale layer with a number for each unit still fits.
+    return replace(
+        network,
+        input_shape=(1, side, side),
+        layers=(Flatten("Flatten"), *network.layers),
+        preparation=Preparation((side, side)),
+    )
+
+
+def _neat_digits_right(network: Network, scales: list[Scale]) -> dict[_Way, int]:
+    digits = _digits(network.input_shape)
+    ways = dict.fromkeys(_Way(scale, invert) for invert in (False, True) for scale in scales)
+    return {way: _right(_shares(network, way, digits)) for way in ways}
+
+
+def _least_loss(network: Network, ways: list[_Way]) -> _Way:
+    """Neat digits are often all read under several scalings, so scrawled ones decide.
+
+    Given too small numbers a model is unsure of everything, and given too large ones it is sure
+    of its mistakes. The cross-entropy loss counts both against it.
+    """
+    if len(ways) == 1:
+        return ways[0]
+    each = np.arange(SCRAWLED)
+    digits = distort(_digits(network.input_shape)[each % NEAT], np.random.default_rng(0))
+    shares = {way: _shares(network, way, digits) for way in ways}
+    good = _near_best({way: _right(each) for way, each in shares.items()}, SCRAWLED // 12)
+
+    def loss(way: _Way) -> float:
+        surprise = -np.log(shares[way][:, :10])
+        return float(surprise[each, each % 10].clip(max=WORST).mean() + DOUBT * surprise.mean())
+
+    return min(good, key=loss)
+
+
+def _right(shares: Array) -> int:
+    return int((shares.argmax(axis=1) == np.arange(len(shares)) % 10).sum())
+
+
+def _near_best(right: dict[_Way, int], margin: int) -> list[_Way]:
+    return [way for way in right if right[way] >= max(right.values()) - margin]
+
+
+def _shares(network: Network, way: _Way, digits: Array) -> Array:
+    """Each digit's probabilities."""
+    scaled = with_scale(network, way.scale)
+    pixels = (255 - digits if way.invert else digits).astype(np.float64)
+    with np.errstate(all="ignore"):
+        batches = np.split(pixels, len(pixels) // BATCH)
+        outputs = np.concatenate([forward_batch(scaled, batch)[-1] for batch in batches])
+    outputs = np.nan_to_num(outputs).clip(1e-300)
+    return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))  # sigmoids do not add up to 1
+
+
+@cache
+def _digits(shape: Shape) -> Array:
+    """0 to 9 and round again, as MNIST's are prepared."""
+    rng, (channels, height, width) = np.random.default_rng(0), shape
+    grids = [centred(bold_digit(number % 10, rng), (width, height)) for number in range(NEAT)]
+    return np.stack(grids)[:, None].repeat(channels, axis=1)

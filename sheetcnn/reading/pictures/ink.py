@@ -1,0 +1,121 @@
+"""Find pen strokes on unevenly lit paper, and make them bold enough to survive shrinking."""
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+
+from sheetcnn.arrays import Array
+from sheetcnn.network.preparation import Fit
+from sheetcnn.reading.pictures.fitting import BOX, fit, size_within
+
+SMALLEST, LARGEST = 200, 2_100  # pixels on the longer side while looking for ink
+WIDEST_STROKE = 1 / 5  # of the longer side; anything broader is a shadow or the desk
+FAINTEST_INK = 0.12  # ink takes away at least this share of the paper's light
+GRAIN = 6  # grey levels of noise that are no sign of a mark
+DARKEST_PAPER = 48  # keeps noise in deep shadow from being magnified
+
+
+def bold_drawing(band: Image.Image, size: tuple[int, int], how: Fit) -> Array:
+    """Black strokes about one cell wide, on white."""
+    ink = find_ink(band)
+    steps = (ink.shape[1] / size[0], ink.shape[0] / size[1])
+    cell = min(min(steps) if how == "crop" else max(steps), max(ink.shape) / 12)
+    ink = thicken(ink, round((cell - stroke_width(ink)) / 2))
+    return fit(to_image(~ink), size, how, paper=255)
+
+
+def find_ink(band: Image.Image) -> Array:
+    """True where there is ink, dark on light or light on dark. Its size may differ from band's."""
+    return ink_and_greys(band)[0]
+
+
+def ink_and_greys(band: Image.Image) -> tuple[Array, Array]:
+    """The ink, and the picture at the same size as dark marks on a light ground."""
+    if max(band.size) > LARGEST:
+        band = band.reduce(-(-max(band.size) // LARGEST))
+    elif max(band.size) < SMALLEST:
+        band = band.resize(size_within(band.size, (SMALLEST, SMALLEST)), Image.Resampling.BICUBIC)
+    if chalk := _is_light_on_dark(band):
+        band = ImageOps.invert(band)
+    smooth = band.filter(ImageFilter.GaussianBlur(0.7))
+    paper = _paper(np.asarray(smooth), WIDEST_STROKE).astype(np.float32)
+    darkness = (paper - np.asarray(smooth)) / np.maximum(paper, DARKEST_PAPER)
+
+    # Most of the picture is bare paper, so the lower quantiles measure its grain.
+    low, usual = np.quantile(darkness[::3, ::3], [0.16, 0.5])
+    darkness -= usual
+    floor = max(FAINTEST_INK, 7 * float(usual - low))
+    marks = darkness[darkness > floor]
+    if marks.size < max(band.size) / 50:
+        return np.zeros(darkness.shape, bool), np.asarray(smooth)
+    # Half the pen's darkness is the stroke's true edge, and leaves out faint ruled lines.
+    # Shadow dims chalk far more than its board, so there a third is enough.
+    ink: Array = darkness > max(floor, float(np.quantile(marks, 0.97)) / (3 if chalk else 2))
+    return ink, np.asarray(smooth)
+
+
+def stroke_width(ink: Array) -> float:
+    """Twice the area over the perimeter, which for a long stroke is its width."""
+    padded = np.pad(ink, 1)
+    steps = (padded[1:] != padded[:-1]).sum() + (padded[:, 1:] != padded[:, :-1]).sum()
+    perimeter = steps * np.pi / 4  # a staircase is longer than the curve that it follows
+    return float(2 * ink.sum() / perimeter) if steps else 0.0
+
+
+def thicken(ink: Array, radius: int) -> Array:
+    """Grow every stroke with a nearly round nib: crosses and squares by turns make an octagon."""
+    for step in range(radius):
+        grown = ink.copy()
+        grown[1:] |= ink[:-1]
+        grown[:-1] |= ink[1:]
+        source = grown.copy() if step % 2 else ink
+        grown[:, 1:] |= source[:, :-1]
+        grown[:, :-1] |= source[:, 1:]
+        ink = grown
+    return ink
+
+
+def to_image(mask: Array) -> Image.Image:
+    """White where the mask is true, black elsewhere."""
+    return Image.fromarray(mask.astype(np.uint8) * np.uint8(255))
+
+
+def _paper(grey: Array, widest: float) -> Array:
+    """The picture with narrow dark marks filled in: a closing, which keeps a shadow's edge."""
+    reach = max(1, int(max(grey.shape) * widest / 2))
+    for _ in range(2):  # down, then across
+        grey = _slide(np.maximum, np.pad(grey, ((2 * reach,) * 2, (0, 0)), "edge"), reach).T
+    for _ in range(2):
+        grey = _slide(np.minimum, grey, reach).T
+    return grey
+
+
+def _slide(pick: np.ufunc, values: Array, reach: int) -> Array:
+    """The extreme of each run of 2 × reach + 1 rows, found by doubling the run."""
+    run, wanted = 1, 2 * reach + 1
+    while run < wanted:
+        shift = min(run, wanted - run)
+        values = pick(values[:-shift], values[shift:])
+        run += shift
+    return values
+
+
+def _is_light_on_dark(band: Image.Image) -> bool:
+    """Chalk or a screen, rather than pen in a dim photo: the marks near the middle are light."""
+    small = band.resize(size_within(band.size, (512, 512)), BOX)
+    grey = np.asarray(small)
+    if np.quantile(grey, 0.25) >= 128:
+        return False
+    coarse = small.resize(size_within(small.size, (32, 32)), BOX)
+    ground = coarse.filter(ImageFilter.MedianFilter(15))
+    above = grey - np.asarray(ground.resize(small.size, Image.Resampling.BILINEAR), float)
+    middle = np.outer(np.hanning(small.height), np.hanning(small.width))
+    # A mark is both narrow and unlike the ground: neither a shadow's edge nor the hole in a 0.
+    # The narrowest marks decide, since a broad patch may be a gap between pen and shadow.
+    for widest in (WIDEST_STROKE / 12, WIDEST_STROKE / 4, WIDEST_STROKE):
+        light, dark = (
+            (middle * (np.minimum(unlike, _paper(side, widest) - side) - GRAIN).clip(0)).sum()
+            for unlike, side in ((above, 255 - grey), (-above, grey))
+        )
+        if max(light, dark) > 3 * min(light, dark) + max(small.size) / 2:
+            break
+    return bool(light > dark)

@@ -1,1 +1,0 @@
-"""The sheets of the lessons on learning, with every step unrolled."""

@@ -1,0 +1,1 @@
+"""Reading the values and formulas of .ods and .xlsx files."""

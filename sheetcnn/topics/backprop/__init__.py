@@ -1,0 +1,1 @@
+"""One step of learning through a tiny CNN, and gradients that vanish."""

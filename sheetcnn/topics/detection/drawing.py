@@ -1,0 +1,169 @@
+"""Boxes drawn live on the picture, in small cells, and the Drawing sheet that places their lines.
+
+Along each axis a box gives every step a code: LINE at its two ends, 1 between them and 0 outside.
+A cell is on an outline if its row's and its column's codes, multiplied, reach LINE for some box.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sheetcnn.arrays import Array, Shape
+from sheetcnn.limits import MAX_BOXES
+from sheetcnn.reference.detection import NUDGE
+from sheetcnn.sheets import look
+from sheetcnn.sheets.layout import BELOW_HEADING, heading, text
+from sheetcnn.sheets.stages import Stage
+from sheetcnn.spreadsheet.formula import Formula, Range
+from sheetcnn.spreadsheet.functions import AND, AVERAGE, IF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
+from sheetcnn.spreadsheet.workbook import Block, ColourScale, Sheet, Style, Workbook
+from sheetcnn.topics.detection.boxes import Ranked
+from sheetcnn.topics.detection.tables import PLAIN, stored
+
+OUTLINE = -1  # in the drawing, where no pixel can be negative
+_LINE = MAX_BOXES + 100  # more than all the 1s can add up to
+_STEPS = 56  # along the longer side
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The drawing's rows or columns: some steps to each grid cell, and a thin line between."""
+
+    cells: int
+    each: int  # steps to a grid cell
+    pixels: int
+
+    @property
+    def steps(self) -> int:
+        return self.cells * self.each
+
+    @property
+    def length(self) -> int:
+        return self.steps + self.cells + 1
+
+    @property
+    def lines(self) -> Array:
+        """Where the grid's lines are, from the drawing's corner."""
+        return np.arange(0, self.length, self.each + 1)
+
+    @property
+    def places(self) -> Array:
+        """Where the steps are."""
+        return np.delete(np.arange(self.length), self.lines)
+
+    @property
+    def pixel(self) -> Array:
+        """The pixel under the middle of each step."""
+        return ((np.arange(self.steps) + 0.5) * self.pixels / self.steps).astype(int)
+
+
+def axes(maps: Shape, picture: Shape) -> tuple[Axis, Axis]:
+    """Down, then across."""
+    each = max(1, _STEPS // max(maps[1:]))
+    return Axis(maps[1], each, picture[1]), Axis(maps[2], each, picture[2])
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """The Drawing sheet's blocks, with a column for each box."""
+
+    axes: tuple[Axis, Axis]
+    down: Block
+    across: Block
+    before: Block  # 1 for a box that scores enough
+    after: Block  # 1 for a box that is kept; without suppression, the same as `before`
+    so_far: Block  # kept, up to and including each
+
+
+class _Rows:
+    def __init__(self, sheet: Sheet, count: int) -> None:
+        self.sheet, self.count, self.top = sheet, count, BELOW_HEADING
+
+    def add(self, title: str, values: Array, formula: Formula | None = None) -> Block:
+        text(self.sheet, self.top, 0, title, look.LABEL)
+        self.top += 1
+        return self.sheet.add(
+            self.sheet.at(self.top - 1, 1, (1, self.count))[0], values, PLAIN, formula
+        )
+
+    def codes(self, word: str, axis: Axis, edges: Block, first: int) -> Block:
+        """From the box's edges `first` and `first` + 2, each taken to the nearest step."""
+        scale, most = axis.steps / axis.pixels, axis.steps - 1
+        start, end = (INT(edges.cells[:, n] * scale + (0.5 + NUDGE)) for n in (first, first + 2))
+        starts, ends = np.floor(stored(edges)[:, first::2].T * scale + (0.5 + NUDGE))
+        starts = starts.clip(0, most)
+        ends = (ends - 1).clip(starts, most)
+        self.top += 1
+        low = self.add(f"First {word}", starts, MAX(0, MIN(most, start))).cells.fixed(columns=False)
+        high = self.add(f"Last {word}", ends, MAX(low, MIN(most, end - 1))).cells.fixed(
+            columns=False
+        )
+
+        at = np.arange(axis.steps)[:, None]
+        here = text(self.sheet, self.top, 0, at, replace(look.LABEL, align="right")).cells.fixed(
+            rows=False
+        )
+        values = np.where((at == starts) | (at == ends), _LINE, (at > starts) & (at < ends))
+        formula = IF(
+            OR(here.equals(low), here.equals(high)), _LINE, IF(AND(here > low, here < high), 1, 0)
+        )
+        cells = self.sheet.at(self.top, 1, values.shape)
+        self.top += len(values)
+        return self.sheet.add(cells, values, PLAIN, formula)
+
+
+def add_outlines(
+    workbook: Workbook, ranked: Ranked, least: Block, keep: Block | None, both: tuple[Axis, Axis]
+) -> Outlines:
+    """`least` is the confidence threshold, and `keep` is suppression's verdict, if there is one."""
+    count = len(ranked.boxes.scores)
+    sheet = workbook.add_sheet("Drawing", 5.4, gridlines=False)
+    sheet.widths |= {0: 30} | dict.fromkeys(range(1, count + 1), 9)
+    note = (
+        "This is no part of the detector, and nothing here needs changing. For each row and column "
+        f"of the pictures on Overview, {_LINE} marks a box's edge and 1 marks its inside."
+    )
+    heading(sheet, "Drawing: where Overview draws the lines", note)
+    rows = _Rows(sheet, count)
+    rows.add("Box", np.arange(count) + 1).style = look.HEADER
+    confident = (stored(ranked.scores) >= stored(least)).astype(int)
+    formula = IF(ranked.scores.cells >= least.cells.fixed(), 1, 0)
+    before = rows.add("Scores enough", confident, formula)
+    after = rows.add("Kept", stored(keep), keep.cells) if keep else before
+    formula = SUM(Range(after.cells[0].fixed(), after.cells))
+    so_far = rows.add("Kept so far", stored(after).cumsum(), formula)
+    down = rows.codes("row", both[0], ranked.edges, 1)
+    across = rows.codes("column", both[1], ranked.edges, 0)
+    return Outlines(both, down, across, before, after, so_far)
+
+
+def draw(
+    sheet: Sheet,
+    name: str,
+    corner: tuple[int, int],
+    picture: Stage,
+    outlines: Outlines,
+    shown: Block,
+    colour: str,
+) -> None:
+    """The picture, the grid and the boxes that have a 1 in `shown`."""
+    down, across = outlines.axes
+    white = picture.shading.white or max(float(picture.values.max()), 1)
+    drawn = stored(outlines.down) * stored(shown) @ stored(outlines.across).T >= _LINE
+    under = np.s_[:, down.pixel[:, None], across.pixel]
+    channels = [picture.cells[under][n] for n in range(len(picture.values))]
+    grey = MAX(0, AVERAGE(*channels) if len(channels) > 1 else channels[0])
+    codes = outlines.down.cells.span(1)[:, None], outlines.across.cells.span(1)
+    formula = IF(SUMPRODUCT(*codes, shown.cells.whole()) >= _LINE, OUTLINE, grey)
+    values = np.where(drawn, OUTLINE, picture.values[under].mean(axis=0).clip(0))
+
+    cells, steps = (
+        sheet.at(*corner, (down.length, across.length)),
+        np.ix_(down.places, across.places),
+    )
+    sheet.add(cells[steps], values, Style(2, notation="hidden"), formula, name=name)
+    on_grid = np.ones(cells.shape, dtype=bool)
+    on_grid[steps] = False
+    sheet.add(cells[on_grid], None, Style(2, fill="A0A6B0"))
+    stops = (OUTLINE, colour), (0, look.BLACK), (white, look.WHITE)
+    sheet.rules.append(ColourScale(cells.whole(), stops))

@@ -1,0 +1,157 @@
+"""The lesson's sheets: Practice, with a few boxes on squared paper, and Pairs, with their IoU."""
+
+from dataclasses import replace
+from functools import reduce
+from string import ascii_uppercase
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.drawings.scenes import SQUARES
+from sheetcnn.network.model import Detection
+from sheetcnn.reference import detection as reference
+from sheetcnn.sheets import look
+from sheetcnn.sheets.layout import BELOW_HEADING, heading, text
+from sheetcnn.spreadsheet.formula import Cells, Formula
+from sheetcnn.spreadsheet.functions import AND, IF, LEN, OR
+from sheetcnn.spreadsheet.workbook import Allowed, Block, Highlight, Sheet, Style, Workbook
+from sheetcnn.topics.detection import rules
+from sheetcnn.topics.detection.tables import (
+    EDGES,
+    FROM_0_TO_1,
+    NAME,
+    PLAIN,
+    THRESHOLDS,
+    Candidates,
+    Columns,
+    Decision,
+    add_pair_working,
+    stored,
+    threshold_values,
+)
+
+# The editable blocks
+BOX_EDGES, SCORES, LIMITS = "Practice edges", "Practice scores", "Practice thresholds"
+_SQUARE_MM, _TABLE_COLUMNS = 6.4, 10
+_TYPED = replace(look.CONTROL, size=10, fill=None)
+_RULER = Style(7, colour=look.MUTED, align="left")
+
+
+def _add_pairs(workbook: Workbook, names: Block, edges: Block) -> Cells:
+    sheet = workbook.add_sheet("Pairs", 7.5, gridlines=False)
+    sheet.widths |= dict.fromkeys(range(17), 17)
+    note = (
+        "One row for each pair of the boxes on Practice. The overlap is the rectangle that both "
+        "boxes cover, and the union is every square that either covers."
+    )
+    heading(sheet, "Pairs: intersection over union", note, 280)
+    worse, better = np.tril_indices(len(stored(names)), -1)
+    table, boxes, areas = Columns(sheet, BELOW_HEADING, len(worse)), [], []
+    for chosen, title in ((better, "First box"), (worse, "Second box")):
+        table.add("Box", stored(names)[chosen], style=NAME)
+        boxes.append(table.add(EDGES, stored(edges)[chosen], edges.cells[chosen]))
+        values = reference.areas(stored(boxes[-1]))
+        areas.append(table.add("Area", values, rules.area(boxes[-1].cells)))
+        table.group(title)
+    return add_pair_working(table, boxes, areas)
+
+
+def _draw(
+    sheet: Sheet,
+    left: int,
+    title: str,
+    names: Block,
+    edges: Block,
+    shown: list[Formula],
+    now: Array,
+) -> Cells:
+    """Each square holds the letters of the shown boxes that cover it."""
+    top, steps = BELOW_HEADING + 2, np.arange(SQUARES)
+    text(sheet, top - 2, left, title, look.HEADING, SQUARES)
+    across = text(sheet, top - 1, left, steps[None], _RULER).cells.fixed(columns=False)
+    ruler = replace(_RULER, align="right", top=True)
+    down = text(sheet, top, left - 1, steps[:, None], ruler).cells.fixed(rows=False)
+    letters, parts = np.full((SQUARES, SQUARES), ""), []
+    for box, name in enumerate(stored(names).tolist()):
+        x, y, right, bottom = (edges.cells[box, n].fixed() for n in range(4))
+        parts.append(
+            IF(AND(shown[box], across >= x, across < right, down >= y, down < bottom), name, "")
+        )
+        starts, ends = stored(edges)[box].reshape(2, 2, 1)
+        columns, rows = (steps >= starts) & (steps < ends)
+        letters = np.char.add(letters, np.where(rows[:, None] & columns & now[box], name, ""))
+    cells = sheet.at(top, left, letters.shape)
+    sheet.add(cells, letters, replace(PLAIN, size=8), reduce(Formula.__and__, parts))
+    return cells
+
+
+def _tint(sheet: Sheet, squares: Cells, colour: str) -> None:
+    """Darker where more boxes overlap."""
+    cases = tuple(
+        (LEN(squares[0, 0]) >= count, Style(fill=look.mix(look.WHITE, colour, share)))
+        for count, share in ((3, 0.8), (2, 0.55), (1, 0.22))
+    )
+    sheet.rules.append(Highlight(squares.whole(), cases))
+
+
+def _add_warning(sheet: Sheet, top: int, edges: Block, scores: Block) -> None:
+    boxes, marks = stored(edges), stored(scores)
+    unsorted = "Put the scores back in order: the best comes first."
+    inside_out = "Right must not be less than Left, nor Bottom less than Top."
+    rising = [scores.cells[n] > scores.cells[n - 1] for n in range(1, len(marks))]
+    flipped = [edges.cells[n, k + 2] < edges.cells[n, k] for n, k in np.ndindex(len(boxes), 2)]
+    now = inside_out if (boxes[:, 2:] < boxes[:, :2]).any() else ""
+    now = unsorted if (np.diff(marks) > 0).any() else now
+    formula = IF(OR(*rising), unsorted, IF(OR(*flipped), inside_out, ""))
+    style = replace(look.HEADING, colour="C62828")
+    text(sheet, top, 0, now, style, _TABLE_COLUMNS, formula=formula).name = "Practice warning"
+
+
+def add_practice(
+    workbook: Workbook, edges: Array, scores: Array, limits: Detection, palette: look.Palette
+) -> None:
+    """The boxes are of one class, and come best first."""
+    count, first, second = len(scores), _TABLE_COLUMNS + 1, _TABLE_COLUMNS + SQUARES + 3
+    sheet = workbook.add_sheet("Practice", _SQUARE_MM, gridlines=False)
+    sheet.widths |= dict.fromkeys(range(_TABLE_COLUMNS), 16.5)
+    note = (
+        f"A detector has offered {count} boxes, all with one label. Edges are counted in squares "
+        "from the top left corner. Write the formulas on Pairs first, and then Keep here."
+    )
+    heading(sheet, "Practice: which boxes should stay?", note, 300)
+
+    table = Columns(sheet, BELOW_HEADING, count)
+    letters = table.add("Box", list(ascii_uppercase[:count]), style=NAME)
+    boxes = table.add(EDGES, edges, style=_TYPED, name=BOX_EDGES)
+    marks = table.add("Score", scores, style=replace(_TYPED, decimals=2), name=SCORES)
+    boxes.allowed, marks.allowed = Allowed(0, SQUARES, whole=True), FROM_0_TO_1
+    table.group("The boxes, best first")
+    top = BELOW_HEADING + count + 3
+    _add_warning(sheet, top - 1, boxes, marks)
+    text(sheet, top, 0, THRESHOLDS, look.HEADING, 3)
+    thresholds = text(sheet, top, 3, threshold_values(limits), _TYPED)
+    thresholds.name, thresholds.allowed = LIMITS, FROM_0_TO_1
+
+    table = Columns(sheet, BELOW_HEADING + SQUARES + 3, count)
+    names = table.add("Box", stored(letters), style=NAME)
+    table.group("")
+    rivals = table.room(stored(letters).tolist())
+    table.group("IoU with each kept box above")
+    score = table.add("Score", scores, marks.cells, replace(PLAIN, decimals=2)).cells
+    worst, blamed, keep = map(table.room, ("Worst IoU", "With box", "Keep"))
+    table.group("Keep (1) or drop (0)")
+    decision = Decision(rivals, worst, blamed, keep, keep.shifted(0, 2))
+    fate = reference.suppress(edges, scores, np.zeros(count), limits)
+    overlaps = _add_pairs(workbook, letters, boxes)
+    confidence, overlap = thresholds.cells[0], thresholds.cells[1]
+    candidates = Candidates(names, score, overlaps, None, (confidence, overlap), fate)
+    decision.fill(sheet, candidates, palette)
+    text(sheet, table.top + 1, first, "Reason", look.HEADER, 2 * SQUARES + 2)
+    decision.explain(sheet, candidates, 2 * SQUARES + 2)
+
+    offered = [score[box].fixed() >= 0 for box in range(count)]
+    squares = _draw(sheet, first, "All the boxes", letters, boxes, offered, scores >= 0)
+    _tint(sheet, squares, look.BOX_BEFORE)
+    kept = [keep[box].fixed().equals(1) for box in range(count)]
+    squares = _draw(sheet, second, "The boxes that you keep", letters, boxes, kept, fate.kept)
+    _tint(sheet, squares, look.BOX_AFTER)

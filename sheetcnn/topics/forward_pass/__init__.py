@@ -1,0 +1,1 @@
+"""Any network's forward pass as the subject of a lesson."""

@@ -1,0 +1,195 @@
+"""A lesson about a network's forward pass."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import MAX_LESSON_SIDE
+from sheetcnn.network import layers
+from sheetcnn.network.model import INPUT, Network, Weights
+from sheetcnn.reading.networks.typed_numbers import beside
+from sheetcnn.reference.forward import forward, verdict
+from sheetcnn.scene import Options, load_scene
+from sheetcnn.sheets.forward import Scene, add_stages, add_traces
+from sheetcnn.sheets.overview import add_overview
+from sheetcnn.sheets.stages import Stage, add_layer
+from sheetcnn.spreadsheet.workbook import Block, Workbook
+from sheetcnn.toml_table import Table, is_number
+from sheetcnn.topics.topic import Choices, Numbers, Topic
+
+
+def _read_options(table: Table) -> Options:
+    options: dict[str, Any] = {}
+    for key in Options.__annotations__:
+        if key not in table:
+            continue
+        if key in ("invert", "contrast", "ink"):
+            options[key] = table.flag(key)
+        elif key in ("network", "kernel", "stop_after", "palette", "fit", "channel", "pool"):
+            is_rows = key == "kernel" and isinstance(table.get(key), list)
+            options[key] = table.get(key) if is_rows else table.text(key)
+            if key in ("network", "kernel") and not is_rows:
+                options[key] = beside(table, options[key])
+        elif key == "divide_by":
+            options[key] = table.number(key)
+        elif key in ("mean", "std"):
+            options[key] = table.get(key)
+        elif key in ("levels", "stride", "pool_size"):
+            options[key] = table.whole(key)
+        elif isinstance(value := table.get(key), str) or is_number(value):
+            options[key] = str(value)
+        else:
+            raise table.wrong(key, "a number, or text in quotes")
+    return cast(Options, options)
+
+
+class ForwardPassTopic(Topic):
+    """The [workbook] table takes `picture` and the options of `build`."""
+
+    takes_picture = True
+    network: Network
+
+    def __init__(self, table: Table, choices: Choices) -> None:
+        super().__init__(table, choices)
+        options = _read_options(table)
+        picture = beside(table, table.text("picture")) if "picture" in table else None
+        self.with_average = table.flag("average")
+        self.needs_negatives = table.flag("needs_negatives")
+        if choices.stored:
+            self.network = choices.stored
+            self.scene = Scene(
+                self.network, np.zeros(self.network.input_shape), palette=self.palette
+            )
+            return
+        try:
+            self.scene, advice = load_scene(choices.picture or picture, options | choices.options)
+        except SheetcnnError as error:
+            if choices.picture or choices.options:
+                raise
+            raise SheetcnnError(f"In {table.file}, [workbook]: {error}") from error
+        self.network, self.palette = self.scene.network, self.scene.palette
+        if choices.picture:
+            self.subject = "my object"
+        elif self.scene.pixels.ndim == 1:
+            self.subject = "the input"
+        elif isinstance(shown := picture or self.network.default_input, str):
+            self.subject = Path(shown).stem
+        if max(self.scene.pixels.shape) > MAX_LESSON_SIDE and self.scene.pixels.ndim == 3:
+            raise SheetcnnError(
+                f"A picture for pupils can be at most {MAX_LESSON_SIDE} cells a side. "
+                "Use a smaller --size or grid."
+            )
+        if problem := advice or self.defeat(self.scene.pixels):
+            raise SheetcnnError(f"This picture would defeat the lesson. {problem}")
+
+    def defeat(self, pixels: Array) -> str | None:
+        """Why these pixels would not show what the lesson is about."""
+        if pixels.ndim == 3 and np.ptp(pixels) == 0:
+            return "All its numbers are the same. Use another picture."
+        values = forward(self.network, pixels) if self.needs_negatives else []
+        for layer, before in zip(self.network.layers, values, strict=False):
+            clear = np.abs(before) > 0.1 * np.abs(before).max()
+            if (
+                isinstance(layer, layers.ReLU)
+                and min((clear & (before * sign > 0)).sum() for sign in (1, -1)) < 3
+            ):
+                return (
+                    f"{layer.name} needs both negative and positive numbers, from edges that go "
+                    "from light to dark and back. Use --crop to put one object in the middle."
+                )
+            if isinstance(layer, layers.Pool):
+                most, mean = (
+                    forward(Network("", before.shape, (replace(layer, mode=mode),)), before)[-1]
+                    for mode in ("max", "average")
+                )
+                if (most != mean).sum() < 2:
+                    return "Max and average pooling give the same map. Use --crop for more detail."
+        return None
+
+    def standard(self) -> Numbers:
+        return {INPUT: self.scene.pixels}
+
+    def _retouched(self, rng: np.random.Generator) -> Array:
+        """A slightly lighter or darker print, with a little grain on all but the background."""
+        pixels = self.scene.pixels
+        if pixels.ndim == 1:
+            return np.asarray(
+                np.round(rng.permutation(pixels) + rng.integers(-1, 2, pixels.shape) / 10, 6)
+            )
+        shades, counts = np.unique(pixels, return_counts=True)
+        background, span = shades[counts.argmax()], np.ptp(pixels)
+        grain = rng.normal(0, max(0.012 * span, 0.55 if span > 4 else 0), pixels.shape)
+        changed = background + (pixels - background) * rng.uniform(0.88, 1.04) + grain
+        low, high = min(0, pixels.min()), max(pixels.max(), self.scene.shading.white or 0)
+        changed = np.where(pixels == background, pixels, changed.clip(low, high))
+        if pixels.dtype.kind == "f":
+            return changed.round(2 - int(np.floor(np.log10(span))))
+        changed = np.rint(changed).astype(int)
+        if span <= 4:  # too few greys for grain: two cells change instead
+            changed.flat[rng.integers(pixels.size, size=2)] = rng.choice(shades, 2)
+        return changed
+
+    def label_of(self, pixels: Array) -> str | None:
+        if not self.network.labels or self.network.detection or pixels.ndim == 1:
+            return None
+        return verdict(self.network, forward(self.network, pixels)[-1])[0]
+
+    def variant(self, rng: np.random.Generator) -> Numbers:
+        label = self.label_of(self.scene.pixels)
+        for _ in range(200):
+            pixels = self._retouched(rng)
+            if not self.defeat(pixels) and self.label_of(pixels) == label:
+                return {INPUT: pixels}
+        raise SheetcnnError("This picture only just teaches the lesson. Try --contrast or --crop.")
+
+    def scene_for(self, numbers: Numbers) -> Scene:
+        weights = dict(self.network.weights)
+        for layer in self.network.layers:
+            if isinstance(layer, layers.Weighted):
+                usual, name = weights[layer.name], layer.weights_name
+                weights[layer.name] = Weights(
+                    numbers.get(name, usual.values), numbers.get(f"{name} bias", usual.bias)
+                )
+        return replace(
+            self.scene, network=replace(self.network, weights=weights), pixels=numbers[INPUT]
+        )
+
+    def _add_average(self, workbook: Workbook, stages: list[Stage]) -> None:
+        """For early finishers: the first pool again, with AVERAGE."""
+        for source, stage in pairwise(stages):
+            if isinstance(stage.layer, layers.Pool):
+                layer = replace(stage.layer, name="Average", mode="average")
+                network = Network("average", source.values.shape, (layer,))
+                add_layer(workbook, network, 1, source, forward(network, source.values)[-1])
+                return
+
+    def _add_stages(self, workbook: Workbook, scene: Scene) -> list[Stage]:
+        stages = add_stages(workbook, scene)
+        if self.with_average:
+            self._add_average(workbook, stages)
+        return stages
+
+    def blocks(self, numbers: Numbers) -> dict[str, Block]:
+        """Overview and Trace take most of the time, and add only the verdict."""
+        if self.network.labels:
+            return super().blocks(numbers)
+        workbook = Workbook()
+        self._add_stages(workbook, self.scene_for(numbers))
+        return workbook.named()
+
+    def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
+        scene, workbook = self.scene_for(numbers), Workbook()
+        stages = self._add_stages(workbook, scene)
+        hidden = {block.cells.sheet for block in workbook.blocks() if block.name in undone}
+        shown = next((n for n, stage in enumerate(stages) if stage.name in hidden), len(stages))
+        add_overview(workbook, scene.network, stages[:shown])
+        add_traces(workbook, stages[:shown])
+        if shown == 1:  # Overview has nothing more to show, and will not grow
+            workbook.sheets.append(workbook.sheets.pop(0))
+        return workbook

@@ -1,0 +1,1 @@
+"""Kernels that learn, and are then reused for another job."""

@@ -1,0 +1,200 @@
+"""Two kernels and a dense layer trained on a few pictures: every step, as a band of rows.
+
+The pictures lie side by side with blank gaps, and so do their gradients. One SUMPRODUCT along
+such a row therefore adds a weight's gradient up over all the pictures.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.network import layers
+from sheetcnn.network.model import Network, Weights
+from sheetcnn.reference.descent import STOP_LOSS, Run
+from sheetcnn.reference.workings import ln_sigmoid
+from sheetcnn.sheets import look, rules
+from sheetcnn.sheets.look import Palette
+from sheetcnn.spreadsheet.formula import Cells, Formula
+from sheetcnn.spreadsheet.functions import IF, SUM, SUMPRODUCT
+from sheetcnn.spreadsheet.workbook import Block, ColourScale, Sheet
+from sheetcnn.topics.panel import NUMBER, fixed
+
+SIDE, SIZE, KERNELS = 5, (3, 3), 2
+PITCH = SIDE + 1  # columns from one picture to the next
+STEP_ROWS = 36
+_LAYERS = (
+    layers.Convolution("Output", "Kernels", KERNELS, SIZE),
+    layers.ReLU("ReLU"),
+    layers.GlobalPool("Average"),
+    layers.Dense("Score", "Weights", 1),
+    layers.Sigmoid("Chance"),
+)
+_TOP, _WEIGHTS_LEFT, _NAMES_LEFT, _MAPS_LEFT = 2, 1, 5, 6
+# Where each thing starts within a step's band.
+_OUTPUT, _RELU, _AVERAGE, _SCORE, _CHANCE, _LOSS = 1, 9, 17, 19, 20, 21
+_ERROR, _GRAD_AVERAGE, _GRAD_OUTPUT = 23, 24, 27
+_FORWARD_NAMES = (
+    {_OUTPUT: "Kernel 1", _OUTPUT + 4: "Kernel 2", _AVERAGE: "Weight 1", _AVERAGE + 1: "Weight 2"}
+    | {_SCORE: "Bias"},
+    {_OUTPUT: "Output 1", _OUTPUT + 4: "Output 2", _RELU: "ReLU 1", _RELU + 4: "ReLU 2"}
+    | {_AVERAGE: "Average 1", _AVERAGE + 1: "Average 2", _SCORE: "Score", _CHANCE: "Chance"},
+)
+_LEARNING_NAMES = (
+    {_RELU: "Rate", _RELU + 1: "Rate for kernels", _LOSS: "Total loss", _ERROR: "Grad Bias"}
+    | {_GRAD_AVERAGE: "Grad Weight 1", _GRAD_AVERAGE + 1: "Grad Weight 2"}
+    | {_GRAD_OUTPUT: "Grad Kernel 1", _GRAD_OUTPUT + 4: "Grad Kernel 2"},
+    {_LOSS: "Loss", _ERROR: "Error"}
+    | {_GRAD_AVERAGE: "Grad Average 1", _GRAD_AVERAGE + 1: "Grad Average 2"}
+    | {_GRAD_OUTPUT: "Grad Output 1", _GRAD_OUTPUT + 4: "Grad Output 2"},
+)
+_STYLE = fixed(2, 8)
+
+
+def stripe_network(kernels: Array, weights: Array, bias: Array) -> Network:
+    both = {
+        "Output": Weights(kernels.reshape(KERNELS, 1, *SIZE)),
+        "Score": Weights(weights.reshape(1, KERNELS), bias.reshape(1)),
+    }
+    return Network("stripes", (1, SIDE, SIDE), _LAYERS, both)
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """The cells of the three kinds of weight."""
+
+    kernels: Cells
+    weights: Cells
+    bias: Cells
+
+    def parts(self) -> tuple[Cells, Cells, Cells]:
+        return self.kernels, self.weights, self.bias
+
+
+def weight_parts(weights: dict[str, Weights]) -> tuple[Array, Array, Array]:
+    """In the order of `Learnt.parts`."""
+    return weights["Output"].values, weights["Score"].values, np.asarray(weights["Score"].bias)
+
+
+class Bands:
+    """Room for the network on some pictures, once for each step. Arrays start with that axis."""
+
+    def __init__(self, sheet: Sheet, steps: int, pictures: int, palette: Palette) -> None:
+        self.sheet = sheet
+        self.corners = sheet.at(_TOP, 0).shifted(np.arange(steps) * STEP_ROWS, 0)
+        self.lefts = _MAPS_LEFT + PITCH * np.arange(pictures)
+        self.weights = Learnt(
+            self.kernels(_OUTPUT), self.pair(_AVERAGE), self.single(_SCORE)[:, None]
+        )
+        sheet.widths |= dict.fromkeys(range(self.lefts[-1] + PITCH), 9.5)
+        gaps = [4, *(self.lefts[:, None] + np.arange(SIZE[1], PITCH)).ravel().tolist()]
+        sheet.widths |= dict.fromkeys(gaps, 1.5) | {0: 27, 1: 12, 2: 12, 3: 12, _NAMES_LEFT: 27}
+        stops = (-1.5, palette.negative), (0, look.WHITE), (1.5, palette.positive)
+        sheet.rules += [ColourScale(self.weights.kernels[n].whole(), stops) for n in range(steps)]
+        titles = [f"Picture {n + 1}" for n in range(pictures)]
+        sheet.add(self.each(0), titles, replace(look.CAPTION, shrink=False))
+
+    def single(self, row: int) -> Cells:
+        return self.corners.shifted(row, _WEIGHTS_LEFT)
+
+    def pair(self, row: int) -> Cells:
+        return self.single(row)[:, None, None].shifted(np.arange(KERNELS), 0)
+
+    def each(self, row: int) -> Cells:
+        return self.corners[:, None].shifted(row, self.lefts)
+
+    def each_pair(self, row: int) -> Cells:
+        return self.each(row)[..., None].shifted(np.arange(KERNELS), 0)
+
+    def maps(self, row: int, corners: Cells | None = None) -> Cells:
+        kernel, down, across = np.indices((KERNELS, *SIZE))
+        corners = self.each(0) if corners is None else corners
+        return corners[..., None, None, None].shifted(row + 4 * kernel + down, across)
+
+    def kernels(self, row: int) -> Cells:
+        return self.maps(row, self.single(0))[:, :, None]
+
+    def add(self, name: str, cells: Cells, values: Array, formula: Formula) -> Cells:
+        name = f"{self.sheet.name} {name}"
+        self.sheet.add(cells, values.reshape(cells.shape), _STYLE, formula, name=name)
+        return cells
+
+    def name_rows(self, names: tuple[dict[int, str], dict[int, str]]) -> None:
+        for left, rows in zip((0, _NAMES_LEFT), names, strict=True):
+            cells = self.corners[:, None].shifted(np.array(list(rows)), left)
+            self.sheet.add(cells, list(rows.values()), replace(look.LABEL, align="right"))
+
+    def forward(self, pictures: Cells, values: list[Array]) -> Cells:
+        """From the pictures, through the weights in the bands, to the chances."""
+        self.name_rows(_FORWARD_NAMES)
+        kernels, weights, bias = (part[:, None] for part in self.weights.parts())
+        convolved = rules.convolution(pictures, kernels, None, (1, 1))
+        output = self.add("Output", self.maps(_OUTPUT), values[1], convolved)
+        relu = self.add("ReLU", self.maps(_RELU), values[2], rules.relu(output))
+        pooled = rules.global_pool(relu, "average")
+        average = self.add("Average", self.each_pair(_AVERAGE), values[3], pooled)
+        weighed = rules.dense(average, weights, bias)
+        score = self.add("Score", self.each(_SCORE)[..., None], values[4], weighed)
+        return self.add("Chance", self.each(_CHANCE), values[5], rules.sigmoid(score[..., 0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """The cells that a run starts from."""
+
+    pictures: Cells  # (pictures, 1, rows, columns), `PITCH` apart
+    labels: Block
+    start: Learnt
+    rate: Cells
+    frozen: Block
+
+
+def add_training(bands: Bands, settings: Settings, run: Run) -> tuple[Cells, Cells]:
+    """Returns the chances and the loss, at every step."""
+    sheet, now, labels = bands.sheet, bands.weights, settings.labels.cells.fixed(columns=False)
+    steps = np.arange(len(run.losses))
+    titles = [f"Step {step}" for step in steps]
+    sheet.add(bands.corners, titles, replace(look.HEADING, fill=look.GOLD))
+    bands.name_rows(_LEARNING_NAMES)
+    chance = bands.forward(settings.pictures, run.values)
+
+    scores, targets = run.values[4][..., 0], np.asarray(settings.labels.values)
+    losses = -targets * ln_sigmoid(scores) - (1 - targets) * ln_sigmoid(-scores)
+    each_loss = rules.log_loss_of_score(bands.each(_SCORE), labels)
+    each = bands.add("Losses", bands.each(_LOSS), losses, each_loss)
+    loss = bands.add("Loss", bands.single(_LOSS), run.losses, SUM(each.span(-1)))
+    error = bands.add(
+        "Error", bands.each(_ERROR), run.gradients[4], rules.loss_back(chance, labels)
+    )
+    weighed = error[..., None] * now.weights.fixed(rows=False)
+    at_average = bands.add(
+        "Grad Average", bands.each_pair(_GRAD_AVERAGE), run.gradients[3], weighed
+    )
+    share = rules.average_pool_back(at_average.fixed()[..., None, None], SIZE)
+    passed = rules.relu_back(bands.maps(_OUTPUT), share)
+    at_output = bands.add("Grad Output", bands.maps(_GRAD_OUTPUT), run.gradients[1], passed)
+
+    width = PITCH * (len(bands.lefts) - 1)
+    strip = settings.pictures[0, :, :, :1].shifted(0, np.arange(width + SIDE))
+    gradient_strip = at_output[:, 0, :, :, :1].shifted(0, np.arange(width + SIZE[1]))
+    slope_rules = (
+        rules.convolution_learn(strip, gradient_strip, SIZE),
+        SUMPRODUCT(bands.each_pair(_AVERAGE).span(1)[:, None], error.span(1)[:, None, None]),
+        SUM(error.span(1)[:, None]),
+    )
+    slopes = bands.kernels(_GRAD_OUTPUT), bands.pair(_GRAD_AVERAGE), bands.single(_ERROR)[:, None]
+
+    rate, kernel_rate = bands.single(_RELU), bands.single(_RELU + 1)
+    style = replace(NUMBER, size=8)
+    sheet.add(rate, run.rates, style, IF(loss > STOP_LOSS, 0, settings.rate))
+    unless_frozen = IF(settings.frozen.cells.fixed().equals(1), 0, rate)
+    sheet.add(kernel_rate, run.rates * (settings.frozen.values != 1), style, unless_frozen)
+    values, slope_values = weight_parts(run.weights), weight_parts(run.slopes)
+    for n, name in enumerate(("Kernels", "Weights", "Bias")):
+        cells = now.parts()[n]
+        bands.add(f"Grad {name}", slopes[n], slope_values[n], slope_rules[n])
+        bands.add(f"First {name}", cells[0], values[n][0], settings.start.parts()[n])
+        own_rate = (rate if n else kernel_rate)[:-1].reshape(-1, *[1] * (values[n].ndim - 1))
+        moved = rules.descend(cells[:-1], slopes[n][:-1], own_rate.fixed())
+        bands.add(name, cells[1:], values[n][1:], moved)
+    return chance, loss

@@ -1,0 +1,26 @@
+"""The kinds of workbook that a lesson can be about."""
+
+from importlib import import_module
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.topic import Choices, Topic
+
+# Each kind's folder, and the class in its topic.py.
+KINDS = {
+    "network": ("forward_pass", "ForwardPassTopic"),
+    "gradient-descent": ("regression", "RegressionTopic"),
+    "backprop": ("backprop", "BackpropTopic"),
+    "learn-kernels": ("kernel_learning", "KernelLearningTopic"),
+    "pixels": ("pixels", "PixelsTopic"),
+    "digits": ("digits", "DigitsTopic"),
+    "detection": ("detection", "DetectionTopic"),
+}
+
+
+def open_topic(table: Table, choices: Choices) -> Topic:
+    folder, name = KINDS[table.choice("kind", list(KINDS), "network")]
+    topic: type[Topic] = getattr(import_module(f"sheetcnn.topics.{folder}.topic"), name)
+    if not topic.takes_picture and (choices.picture or choices.options.keys() - {"palette"}):
+        raise SheetcnnError("This lesson makes its own numbers. Leave out the picture's options.")
+    return topic(table, choices)

@@ -1,0 +1,1 @@
+"""A picture, and sums that change it."""

@@ -1,0 +1,1 @@
+"""A line and a logistic curve, fitted by gradient descent."""

@@ -1,0 +1,58 @@
+"""What a lesson needs from the workbook that it is about."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.network.model import Network
+from sheetcnn.packs.scheme import Order
+from sheetcnn.scene import Options, Picture
+from sheetcnn.sheets.look import palette_named
+from sheetcnn.spreadsheet.workbook import Block, Workbook
+from sheetcnn.toml_table import Table
+
+Numbers = dict[str, Array]  # the values of editable blocks, by block name
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the teacher chose on the command line."""
+
+    picture: Picture = None
+    options: Options = field(default_factory=lambda: Options())
+    stored: Network | None = None  # from a pack of format 1. No other file is read then
+
+
+class Topic(ABC):
+    """One kind of workbook, set up by a lesson's [workbook] table."""
+
+    takes_picture = False
+    subject = "the picture"  # what the text calls the thing in it
+    network: Network | None = None
+    orders: ClassVar[dict[str, Order]] = {}  # of editable blocks whose numbers must keep one
+
+    def __init__(self, table: Table, choices: Choices) -> None:
+        self.palette = palette_named(choices.options.get("palette", "red-green"))
+
+    @abstractmethod
+    def standard(self) -> Numbers:
+        """The numbers of the teacher's copy, and of a pack for nobody in particular."""
+
+    @abstractmethod
+    def variant(self, rng: np.random.Generator) -> Numbers:
+        """One pupil's numbers: as hard as the standard ones, and teaching the same point."""
+
+    @abstractmethod
+    def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
+        """The solution. Its layout must not depend on the numbers.
+
+        The blocks named in `undone` are about to be taken out, so summaries stop before them.
+        """
+
+    def blocks(self, numbers: Numbers) -> dict[str, Block]:
+        """What a lesson's text may quote."""
+        return self.workbook(numbers).named()

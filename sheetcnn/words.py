@@ -1,0 +1,33 @@
+"""The catalogue of the words that pupils and teachers read, in templates/words.
+
+An id is a file's name and the keys within it: "layers.relu.summary" is `summary` under [relu] in
+layers.toml. A text that depends on a number is a table of `one` and `other`, chosen by `count`.
+"""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def _file(name: str) -> dict[str, Any]:
+    path = files("sheetcnn.templates") / "words" / f"{name}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def entry(id: str) -> Any:
+    """A text with its placeholders unfilled, or a table of them."""
+    name, *keys = id.split(".")
+    found = _file(name)
+    for key in keys:
+        found = found[key]
+    return found
+
+
+def words(id: str, /, **values: object) -> str:
+    """The text, with each {placeholder} filled."""
+    text = entry(id)
+    if isinstance(text, dict):
+        text = text["one" if values["count"] == 1 else "other"]
+    return str(text.format(**values))
