@@ -13,11 +13,11 @@ import numpy as np
 from sheetcnn import catalogue
 from sheetcnn.arrays import Array, describe_shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.pool import PoolMode
 from sheetcnn.limits import MAX_SIDE, MAX_WEIGHT
 from sheetcnn.network.checks import check_cells, check_weights, weight_shapes
 from sheetcnn.network.five_sheets import five_sheets
 from sheetcnn.network.greys import for_grid, for_levels
-from sheetcnn.network.layers import PoolMode
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Channel, Fit, Preparation
 from sheetcnn.network.scaling import PerChannel

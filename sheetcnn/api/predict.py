@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.layers import Sigmoid, Softmax
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.reference.detection import detect
 from sheetcnn.reference.forward import forward, verdict
 from sheetcnn.scene import Options, Picture, chosen, load_scene

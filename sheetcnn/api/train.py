@@ -10,8 +10,11 @@ from numpy.random import Generator, default_rng
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.checks import check_network, weight_shapes
-from sheetcnn.network.layers import Dense, Sigmoid, Softmax, Weighted
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.preview.loss_plot import loss_plot

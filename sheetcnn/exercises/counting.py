@@ -10,7 +10,11 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array, describe_shape
 from sheetcnn.exercises.base import Context, Exercise, draw_until
 from sheetcnn.exercises.maps import products
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.loading import load_network
@@ -23,7 +27,7 @@ _MOST_LAYERS = 16  # rows of a table
 
 
 def _scores(values: Array, weights: Array) -> Array:
-    layer = kinds.Dense("Scores", "", len(weights))
+    layer = Dense("Scores", "", len(weights))
     return forward(Network("vote", values.shape, (layer,), {"Scores": Weights(weights)}), values)[
         -1
     ]
@@ -70,8 +74,8 @@ def vote(item: Table, context: Context) -> Exercise:
 
 
 def output_side(side: int, kernel: int, padding: int, stride: int) -> int:
-    layer = kinds.Convolution("Output", "", 1, (kernel, kernel), (stride, stride))
-    return layer.output_shape(kinds.Pad("Padded", *[padding] * 4).output_shape((1, side, side)))[1]
+    layer = Convolution("Output", "", 1, (kernel, kernel), (stride, stride))
+    return layer.output_shape(Pad("Padded", *[padding] * 4).output_shape((1, side, side)))[1]
 
 
 def output_size(item: Table, context: Context) -> Exercise:
@@ -189,23 +193,23 @@ def layers(item: Table, context: Context) -> Exercise:
     return Exercise(context.text(item), body, working=e.sums(sums) if sums else "")
 
 
-def _described(layer: kinds.Layer, weights: Weights | None, context: Context) -> str:
+def _described(layer: Layer, weights: Weights | None, context: Context) -> str:
     """Enough to work out the layer's size and its weights."""
     words = context.words
     biases = words("with_biases") if weights and weights.bias is not None else ""
     match layer:
-        case kinds.Convolution():
+        case Convolution():
             size, stride = (
                 describe_shape(layer.size),
                 "×".join(dict.fromkeys(map(str, layer.stride))),
             )
             return words("does_convolution", count=layer.kernels, size=size, stride=stride) + biases
-        case kinds.Dense():
+        case Dense():
             return words("does_dense", count=layer.units) + biases
-        case kinds.Pool():
+        case Pool():
             stride = "×".join(dict.fromkeys(map(str, layer.stride)))
             return words("does_pool", size=describe_shape(layer.size), stride=stride)
-        case kinds.Pad():
+        case Pad():
             return words(
                 "does_pad", rows=layer.top + layer.bottom, columns=layer.left + layer.right
             )

@@ -7,7 +7,11 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.typed_numbers import read_numbers
@@ -22,16 +26,14 @@ def apply_step(
     step: str, grid: Array, kernel: Array | None = None, stride: int = 1, block: int = 2
 ) -> Array:
     """One layer of the reference, on one map."""
-    weights, layer = {}, layers.Flatten(step) if step == "flatten" else layers.Layer(step)
+    weights, layer = {}, Flatten(step) if step == "flatten" else Layer(step)
     if step == "convolve" and kernel is not None:
-        layer = layers.Convolution(step, "", 1, (len(kernel), len(kernel[0])), (stride, stride))
+        layer = Convolution(step, "", 1, (len(kernel), len(kernel[0])), (stride, stride))
         weights[step] = Weights(kernel[None, None])
     elif step in ("max", "average"):
-        layer = layers.Pool(
-            step, "max" if step == "max" else "average", (block, block), (block, block)
-        )
+        layer = Pool(step, "max" if step == "max" else "average", (block, block), (block, block))
     elif step == "relu":
-        layer = layers.ReLU(step)
+        layer = ReLU(step)
     result = forward(Network(step, (1, *grid.shape), (layer,), weights), grid[None])[-1]
     return result.reshape(-1, result.shape[-1])
 

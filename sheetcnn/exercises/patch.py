@@ -8,7 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise
 from sheetcnn.exercises.maps import MOST_SIDE, Chain, chain_exercise
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
 from sheetcnn.paper import elements as e
 from sheetcnn.toml_table import Table
 
@@ -49,9 +52,9 @@ def patch(item: Table, context: Context) -> Exercise | None:
     prompt, network, facts = context.text(item), context.lesson.topic.network, context.facts
     if network is None:
         return None
-    padding = [each for each in network.layers[:1] if isinstance(each, layers.Pad)]
+    padding = [each for each in network.layers[:1] if isinstance(each, Pad)]
     first, *later = network.layers[len(padding) :] or [None]
-    if not isinstance(first, layers.Convolution) or len(set(first.stride)) > 1:
+    if not isinstance(first, Convolution) or len(set(first.stride)) > 1:
         return _read_the_picture(context)
     weights, stride = network.weights[first.name], first.stride[0]
     if weights.values.shape[:2] != (1, 1) or max(first.size) > 7:
@@ -66,10 +69,10 @@ def patch(item: Table, context: Context) -> Exercise | None:
         for side, k in zip(output.shape, first.size, strict=True)
     ]
     for layer in later[:2]:
-        if isinstance(layer, layers.ReLU):
+        if isinstance(layer, ReLU):
             steps.append("relu")
         elif (
-            isinstance(layer, layers.Pool)
+            isinstance(layer, Pool)
             and len({*layer.size, *layer.stride}) == 1
             and layer.size[0] <= min(*most, 4)
         ):

@@ -6,8 +6,9 @@ import numpy as np
 
 from sheetcnn.arrays import Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.limits import MAX_CELLS, MAX_WEIGHT
-from sheetcnn.network.layers import Sigmoid, Weighted
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.network.names import has_control_characters
 

@@ -3,7 +3,11 @@
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
-from sheetcnn.network.layers import Convolution, Layer, Pad, Pool, PoolMode, ReLU, same_padding
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.pad import Pad, same_padding
+from sheetcnn.layers.pool import Pool, PoolMode
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network, Weights
 
 

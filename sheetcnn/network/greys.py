@@ -5,7 +5,10 @@ from pathlib import Path
 
 from sheetcnn import catalogue
 from sheetcnn.arrays import Array, white_of
-from sheetcnn.network.layers import Activation, ReLU, Scale, Softmax, Weighted
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.network.layer import Activation, Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.reading.pictures.pixels import is_grid
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.layers import Layer, Weighted
+from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.preparation import Preparation
 
 INPUT = "Input"

@@ -4,25 +4,35 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from sheetcnn.network import layers
-from sheetcnn.network.layers import Layer
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers.tanh import Tanh
+from sheetcnn.network.layer import Layer
 
 # Each kind of layer: its word in a network file, and its sheet's name unless it is given one.
 KINDS: dict[type[Layer], tuple[str, str]] = {
-    layers.Convolution: ("convolution", "Conv"),
-    layers.ReLU: ("relu", "ReLU"),
-    layers.Sigmoid: ("sigmoid", "Sigmoid"),
-    layers.Tanh: ("tanh", "Tanh"),
-    layers.Pool: ("pool", "Pool"),
-    layers.GlobalPool: ("global_pool", "GlobalPool"),
-    layers.Flatten: ("flatten", "Flatten"),
-    layers.Dense: ("dense", "Dense"),
-    layers.Softmax: ("softmax", "Softmax"),
-    layers.Scale: ("scale", "Scaled"),
-    layers.Pad: ("pad", "Padded"),
+    Convolution: ("convolution", "Conv"),
+    ReLU: ("relu", "ReLU"),
+    Sigmoid: ("sigmoid", "Sigmoid"),
+    Tanh: ("tanh", "Tanh"),
+    Pool: ("pool", "Pool"),
+    GlobalPool: ("global_pool", "GlobalPool"),
+    Flatten: ("flatten", "Flatten"),
+    Dense: ("dense", "Dense"),
+    Softmax: ("softmax", "Softmax"),
+    Scale: ("scale", "Scaled"),
+    Pad: ("pad", "Padded"),
 }
 KIND_BY_WORD = {word: kind for kind, (word, _) in KINDS.items()}
-WEIGHTS_SHEETS: dict[type[Layer], str] = {layers.Convolution: "Kernels", layers.Dense: "Weights"}
+WEIGHTS_SHEETS: dict[type[Layer], str] = {Convolution: "Kernels", Dense: "Weights"}
 # Other sheets of a workbook; Excel keeps History for itself.
 RESERVED = (
     *("Input", "Overview", "Trace", "Check", "Loss"),

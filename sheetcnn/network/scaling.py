@@ -7,8 +7,8 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.scale import Scale
 from sheetcnn.limits import MAX_WEIGHT
-from sheetcnn.network.layers import Scale
 from sheetcnn.toml_table import Table
 
 PerChannel = float | str | Sequence[float]  # text is numbers parted by commas or spaces

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.network.layers import Convolution
+from sheetcnn.layers.convolution import Convolution
 from sheetcnn.network.model import INPUT
 from sheetcnn.reference.detection import Found, detect
 from sheetcnn.reference.forward import forward, verdict

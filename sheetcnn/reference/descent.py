@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.layers import ReLU, Sigmoid
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import layers
 from sheetcnn.reference.backward import Gradients, backward_batch, descend

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
+from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.checks import BOX_MAPS
-from sheetcnn.network.layers import Sigmoid
 from sheetcnn.network.model import Network
 from sheetcnn.reference.detection import detect, iou
 from sheetcnn.reference.forward import forward

@@ -4,7 +4,8 @@ import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.layers import Layer, Sigmoid, Weighted
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import layers
 

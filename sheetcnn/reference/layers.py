@@ -10,20 +10,18 @@ from functools import reduce, singledispatch
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.layers import (
-    Convolution,
-    Dense,
-    Flatten,
-    GlobalPool,
-    Layer,
-    Pad,
-    Pool,
-    ReLU,
-    Scale,
-    Sigmoid,
-    Softmax,
-    Tanh,
-)
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers.tanh import Tanh
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Weights
 
 BAND = 250_000  # window cells that a convolution copies at a time

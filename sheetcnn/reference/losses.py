@@ -8,7 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.layers import Sigmoid, Softmax
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.model import Network
 from sheetcnn.reference.layers import sigmoid, softmax
 

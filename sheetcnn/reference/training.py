@@ -9,7 +9,7 @@ from numpy.random import Generator, default_rng
 
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.layers import Weighted
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import layers
 from sheetcnn.reference.backward import backward_batch

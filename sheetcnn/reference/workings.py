@@ -4,7 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sheetcnn.arrays import Array, Shape
-from sheetcnn.network.layers import Convolution, Pair, Pool
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.pool import Pool
+from sheetcnn.network.layer import Pair
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import weights_of
 from sheetcnn.reference.layers import output

@@ -6,14 +6,25 @@ from math import ceil, prod
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution, convolution_learn, convolution_learn_bias
+from sheetcnn.layers.dense import dense_back, dense_learn
+from sheetcnn.layers.flatten import Flatten, flatten_back
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU, relu_back
+from sheetcnn.layers.scale import Scale, scale_back
+from sheetcnn.layers.sigmoid import Sigmoid, sigmoid_back
+from sheetcnn.layers.softmax import Softmax, softmax_back
+from sheetcnn.layers.tanh import Tanh, tanh_back
 from sheetcnn.network.checks import weight_shapes
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import workings
 from sheetcnn.reference.backward import backward, descend
 from sheetcnn.reference.descent import gentle_rate, steepness
 from sheetcnn.reference.losses import logits_index
-from sheetcnn.sheets import gradients, look, rules, words
+from sheetcnn.sheets import gradients, look, loss_rules, words
 from sheetcnn.sheets.forward import Scene, add_stages, add_traces
 from sheetcnn.sheets.gradients import Gradient, Rule, add_gradient, gradient_style, sized
 from sheetcnn.sheets.look import CAPTION, Shading
@@ -30,11 +41,11 @@ def cell_count(network: Network) -> int:
     shapes = network.shapes()
     count = 2 * sum(map(prod, shapes)) + 3 * sum(map(prod, weight_shapes(network).values()))
     for layer, source, result in zip(network.layers, shapes, shapes[1:], strict=False):
-        if isinstance(layer, layers.Convolution):
+        if isinstance(layer, Convolution):
             count += prod(workings.spread_shape(layer, source)) + prod(layer.weights_shape(source))
             parts = ceil(layer.kernels / gradients.MAPS_IN_A_FORMULA)
             count += parts * prod(source) * (parts > 1)
-        elif isinstance(layer, layers.Pool | layers.GlobalPool) and layer.mode == "max":
+        elif isinstance(layer, Pool | GlobalPool) and layer.mode == "max":
             pool = gradients.as_pool(layer, *source[1:])
             row_tops = prod(source[:2]) * pool.output_shape(source)[2]
             count += prod(result) + row_tops * (pool.size[0] > gradients.TALLEST_PLAIN_WINDOW)
@@ -57,18 +68,18 @@ def _add_weights_gradient(
     spread: Cells | None,
 ) -> PlacedWeights:
     layer = stage.layer
-    assert isinstance(layer, layers.Weighted)
+    assert isinstance(layer, Weighted)
     name = f"Grad {layer.weights_name}"
     note = _both_ways(source, stage, words.learning_explanation(layer, source.name, gradient.name))
     room = Weights(sized(slopes.values), None if slopes.bias is None else sized(slopes.bias))
     placed = place_weights(workbook, name, room, source.names, stage.names, note)
-    if isinstance(layer, layers.Convolution):
+    if isinstance(layer, Convolution):
         assert spread
-        formula = rules.convolution_learn(source.cells, spread, layer.size)
-        bias, bias_formula = slopes.bias, rules.convolution_learn_bias(gradient.cells)
+        formula = convolution_learn(source.cells, spread, layer.size)
+        bias, bias_formula = slopes.bias, convolution_learn_bias(gradient.cells)
     else:
         assert placed.bias
-        formula = rules.dense_learn(source.cells, placed.bias)
+        formula = dense_learn(source.cells, placed.bias)
         bias, bias_formula = gradient.values, gradient.cells
     style = gradient_style(placed.sheet, placed.cells, placed.style, slopes.values)
     placed.sheet.add(placed.cells, slopes.values, style, formula, name=name)
@@ -98,11 +109,11 @@ def _add_new_weights(
     placed = place_weights(workbook, name, room, source.names, stage.names, note)
     style = replace(placed.style, decimals=places, shrink=True)
     gradients.widen(placed.sheet, placed.cells, style, places + 2)
-    formula = rules.descend(stage.weight_cells, slopes.cells, rate)
+    formula = loss_rules.descend(stage.weight_cells, slopes.cells, rate)
     placed.sheet.add(placed.cells, new.values, style, formula, name=name)
     look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
     if placed.bias and stage.bias_cells and slopes.bias:
-        formula = rules.descend(stage.bias_cells, slopes.bias, rate)
+        formula = loss_rules.descend(stage.bias_cells, slopes.bias, rate)
         style = replace(style, fill=look.CREAM)
         placed.sheet.add(placed.bias, new.bias, style, formula, name=f"{name} bias")
     elif placed.bias:
@@ -112,24 +123,24 @@ def _add_new_weights(
 def _plain_rule(workbook: Workbook, source: Stage, stage: Stage, gradient: Gradient) -> Rule:
     """The way back through a layer that has no weights."""
     match layer := stage.layer:
-        case layers.Scale():
-            return Rule(rules.scale_back(gradient.cells, layer))
-        case layers.Pad():
+        case Scale():
+            return Rule(scale_back(gradient.cells, layer))
+        case Pad():
             _, height, width = source.values.shape
             return Rule(gradient.cells[:, layer.top :, layer.left :][:, :height, :width])
-        case layers.ReLU():
-            return Rule(rules.relu_back(source.cells, gradient.cells))
-        case layers.Sigmoid():
-            return Rule(rules.sigmoid_back(stage.cells, gradient.cells))
-        case layers.Tanh():
-            return Rule(rules.tanh_back(stage.cells, gradient.cells))
-        case layers.Pool() | layers.GlobalPool():
+        case ReLU():
+            return Rule(relu_back(source.cells, gradient.cells))
+        case Sigmoid():
+            return Rule(sigmoid_back(stage.cells, gradient.cells))
+        case Tanh():
+            return Rule(tanh_back(stage.cells, gradient.cells))
+        case Pool() | GlobalPool():
             pool = gradients.as_pool(layer, *source.values.shape[1:])
             return gradients.through_pool(workbook, pool, source, stage, gradient)
-        case layers.Flatten():
-            return Rule(rules.flatten_back(source.cells, gradient.cells))
-        case layers.Softmax():
-            return Rule(rules.softmax_back(stage.cells, gradient.cells))
+        case Flatten():
+            return Rule(flatten_back(source.cells, gradient.cells))
+        case Softmax():
+            return Rule(softmax_back(stage.cells, gradient.cells))
     raise TypeError(f"No backward rule for {layer}")
 
 
@@ -156,14 +167,14 @@ def backward_workbook(scene: Scene, target: Array, rate: float | None = None) ->
     top, last = logits_index(network), stages[-1]
     joined = "Loss" if last is stages[top] else f"{last.name}, Loss"
     note = f"Backward through {joined}: each number of {last.name} minus its target."
-    gradient = add(top, note, Rule(rules.loss_back(last.cells, loss.target)))
+    gradient = add(top, note, Rule(loss_rules.loss_back(last.cells, loss.target)))
     way_back = [[joined, "Compare with the target.", "Output minus target.", gradient.name]]
     learners = []
     for position in range(top, 0, -1):
         source, stage, layer = stages[position - 1], stages[position], network.layers[position - 1]
-        if isinstance(layer, layers.Weighted):
+        if isinstance(layer, Weighted):
             slopes = found.weights[layer.name]
-            if isinstance(layer, layers.Convolution):
+            if isinstance(layer, Convolution):
                 spread, core = gradients.add_spread(workbook, layer, source, stage, gradient)
                 placed = _add_weights_gradient(workbook, source, stage, gradient, slopes, core)
                 rule = gradients.through_convolution(
@@ -172,7 +183,7 @@ def backward_workbook(scene: Scene, target: Array, rate: float | None = None) ->
             else:
                 placed = _add_weights_gradient(workbook, source, stage, gradient, slopes, None)
                 assert stage.weight_cells and placed.bias
-                rule = Rule(rules.dense_back(stage.weight_cells, placed.bias))
+                rule = Rule(dense_back(stage.weight_cells, placed.bias))
             learners.append((source, stage, placed))
             learn = "Each weight's input × the gradient it led to."
             way_back.append([layer.weights_name, "Multiply each input.", learn, placed.sheet.name])

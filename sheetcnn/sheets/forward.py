@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from sheetcnn.arrays import Array, white_of
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import forward
 from sheetcnn.sheets import look
@@ -28,7 +29,7 @@ class Scene:
         pixels, first = self.pixels, self.network.layers[:1]
         if pixels.ndim == 1 or pixels.min() < 0:
             return Shading(self.palette)
-        if not self.typed or (first and isinstance(first[0], layers.Scale)):
+        if not self.typed or (first and isinstance(first[0], Scale)):
             return Shading(self.palette, self.network.preparation.levels - 1)
         return Shading(self.palette, white_of(pixels))
 
@@ -57,7 +58,7 @@ def add_layers(workbook: Workbook, network: Network, first: Stage) -> list[Stage
 
 def add_traces(workbook: Workbook, stages: list[Stage]) -> None:
     """`Trace` for the first convolution, and a sheet named after each later one."""
-    found = [n for n, stage in enumerate(stages) if isinstance(stage.layer, layers.Convolution)]
+    found = [n for n, stage in enumerate(stages) if isinstance(stage.layer, Convolution)]
     for position in found:
         name = "Trace" if position == found[0] else f"Trace {stages[position].name}"
         add_trace(workbook, name, stages[position - 1], stages[position], stages[position + 1 :])

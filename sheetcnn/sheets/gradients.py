@@ -5,11 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution, convolution_back
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pool import (
+    Pool,
+    average_pool_back,
+    max_pool_back,
+    pool,
+    winner,
+    winner_by_rows,
+)
 from sheetcnn.network.model import Weights
 from sheetcnn.reference import workings
 from sheetcnn.reference.layers import input_gradient
-from sheetcnn.sheets import look, rules, words
+from sheetcnn.sheets import look, words
 from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.placing import Placed, add_padded, place, place_weights
 from sheetcnn.sheets.stages import Stage
@@ -86,25 +95,25 @@ def addresses(cells: Cells) -> Array:
     return np.array([address(*place) for place in places]).reshape(cells.shape)
 
 
-def as_pool(layer: layers.Pool | layers.GlobalPool, height: int, width: int) -> layers.Pool:
+def as_pool(layer: Pool | GlobalPool, height: int, width: int) -> Pool:
     """A global pool is a pool whose one window is the whole map."""
-    if isinstance(layer, layers.Pool):
+    if isinstance(layer, Pool):
         return layer
-    return layers.Pool(layer.name, layer.mode, (height, width), (height, width))
+    return Pool(layer.name, layer.mode, (height, width), (height, width))
 
 
-def _add_winners(workbook: Workbook, layer: layers.Pool, source: Stage, stage: Stage) -> Cells:
+def _add_winners(workbook: Workbook, layer: Pool, source: Stage, stage: Stage) -> Cells:
     shape = layer.output_shape(source.values.shape)
     result = stage.cells.reshape(*shape)
     if layer.size[0] <= TALLEST_PLAIN_WINDOW:
-        formula = rules.winner(source.cells, result, layer.size, layer.stride)
+        formula = winner(source.cells, result, layer.size, layer.stride)
     else:
         name, values = f"Rows {layer.name}", workings.row_tops(layer, source.values)
         note = f"The largest number in each row of each block of {source.name}."
         tops = place(workbook, name, values, source.names, note)
-        each_row = rules.pool(source.cells, "max", (1, layer.size[1]), (1, layer.stride[1]))
+        each_row = pool(source.cells, "max", (1, layer.size[1]), (1, layer.stride[1]))
         tops.sheet.add(tops.cells, values, tops.style, each_row, name=name)
-        formula = rules.winner_by_rows(source.cells, tops.cells, result, layer.size, layer.stride)
+        formula = winner_by_rows(source.cells, tops.cells, result, layer.size, layer.stride)
     name = f"Winners {layer.name}"
     note = f"Which cell of {source.name} gave each number of {layer.name}. {words.TIES}"
     room = np.full(stage.values.shape, 1000)  # about as wide as an address
@@ -124,7 +133,7 @@ def covering(length: int, size: int, stride: int) -> tuple[Array, Array, Array]:
     return cells[used], first[used], last[used]
 
 
-def pool_rule(source: Cells, layer: layers.Pool, gradient: Cells, winners: Cells | None) -> Rule:
+def pool_rule(source: Cells, layer: Pool, gradient: Cells, winners: Cells | None) -> Rule:
     (rows, top, bottom), (columns, left, right) = map(
         covering, source.shape[1:], layer.size, layer.stride
     )
@@ -135,13 +144,13 @@ def pool_rule(source: Cells, layer: layers.Pool, gradient: Cells, winners: Cells
 
     inside = (slice(None), rows[:, None], columns)
     if winners is None:
-        return Rule(rules.average_pool_back(windows(gradient), layer.size), inside)
+        return Rule(average_pool_back(windows(gradient), layer.size), inside)
     own = addresses(source[inside])
-    return Rule(rules.max_pool_back(own, windows(winners), windows(gradient)), inside)
+    return Rule(max_pool_back(own, windows(winners), windows(gradient)), inside)
 
 
 def through_pool(
-    workbook: Workbook, layer: layers.Pool, source: Stage, stage: Stage, gradient: Gradient
+    workbook: Workbook, layer: Pool, source: Stage, stage: Stage, gradient: Gradient
 ) -> Rule:
     winners = _add_winners(workbook, layer, source, stage) if layer.mode == "max" else None
     maps = gradient.cells.reshape(*layer.output_shape(source.values.shape))
@@ -149,7 +158,7 @@ def through_pool(
 
 
 def add_spread(
-    workbook: Workbook, layer: layers.Convolution, source: Stage, stage: Stage, gradient: Gradient
+    workbook: Workbook, layer: Convolution, source: Stage, stage: Stage, gradient: Gradient
 ) -> tuple[Cells, Cells]:
     """The padded sheet, and the part of it from the first gradient to the last."""
     values, inside = workings.spread(layer, source.values.shape, gradient.values)
@@ -163,7 +172,7 @@ def add_spread(
     return cells, cells[tuple(slice(part.start, part.stop) for part in inside)]
 
 
-def _add_flipped(workbook: Workbook, layer: layers.Convolution, stage: Stage) -> Cells:
+def _add_flipped(workbook: Workbook, layer: Convolution, stage: Stage) -> Cells:
     assert stage.weights and stage.weight_cells
     name, values = f"Flipped {layer.weights_name}", stage.weights.values[..., ::-1, ::-1]
     note = f"{layer.weights_name} turned half round: the last weight comes first."
@@ -178,7 +187,7 @@ def _add_flipped(workbook: Workbook, layer: layers.Convolution, stage: Stage) ->
 
 def through_convolution(
     workbook: Workbook,
-    layer: layers.Convolution,
+    layer: Convolution,
     source: Stage,
     stage: Stage,
     gradient: Gradient,
@@ -186,7 +195,7 @@ def through_convolution(
 ) -> Rule:
     flipped = _add_flipped(workbook, layer, stage)
     if layer.kernels <= MAPS_IN_A_FORMULA:
-        return Rule(rules.convolution_back(spread, flipped))
+        return Rule(convolution_back(spread, flipped))
     assert stage.weights
     parts = []
     for number, first in enumerate(range(0, layer.kernels, MAPS_IN_A_FORMULA), 1):
@@ -197,7 +206,7 @@ def through_convolution(
             f"The part of the gradient at {source.name} that comes from kernels {first + 1} to "
             f"{first + len(weights.values)}. One formula for them all would be too long."
         )
-        rule = Rule(rules.convolution_back(spread[some], flipped[:, some]))
+        rule = Rule(convolution_back(spread[some], flipped[:, some]))
         name = f"Part {number} {layer.name}"
         parts.append(add_gradient(workbook, name, source, values, note, rule).cells)
     return Rule(total(parts))

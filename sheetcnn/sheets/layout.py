@@ -1,13 +1,15 @@
 """Placing text and tiles on a sheet."""
 
+from functools import reduce
 from math import ceil
+from string import Formatter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sheetcnn.arrays import Shape
 from sheetcnn.sheets.look import CAPTION, LARGEST_CELL_MM, NOTE, SCREEN_MM, TITLE
-from sheetcnn.spreadsheet.formula import Cells, Formula
+from sheetcnn.spreadsheet.formula import Cells, Formula, Term, as_formula
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style
 
 BELOW_HEADING = 2  # the first free row under `heading`
@@ -41,6 +43,20 @@ def text(
     if values.ndim and down > 1:
         cells = cells.shifted((cells.rows - top) * (down - 1), 0)
     return sheet.add(cells, values, style, formula, merge=(down, across))
+
+
+def sentence(text: str, /, **terms: Term) -> Formula:
+    """A catalogue's sentence as a formula, in which each {placeholder} is a live or fixed term."""
+    parts: list[Term] = [""]
+    for literal, name, spec, _ in Formatter().parse(text):
+        term = "" if name is None else terms[name]
+        for part in (literal, format(term, spec) if spec else term):
+            if isinstance(part, str) and isinstance(parts[-1], str):
+                parts[-1] += part
+            else:
+                parts.append(part)
+    kept = [as_formula(part) for part in parts if not isinstance(part, str) or part]
+    return reduce(Formula.__and__, kept or [as_formula("")])
 
 
 def note_height(words: str, width_mm: float) -> float:

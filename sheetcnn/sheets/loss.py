@@ -6,9 +6,10 @@ from math import ceil, exp, log10
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.reference import workings
-from sheetcnn.sheets import look, rules, words
+from sheetcnn.sheets import look, loss_rules, words
 from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import CONTROL, HEADER, HEADING, LABEL, NOTE, RESULT
 from sheetcnn.sheets.stages import Stage
@@ -37,9 +38,9 @@ def places_to_show(size: float) -> int:
 
 
 def _explanation(last: Stage) -> str:
-    if isinstance(last.layer, layers.Softmax):
+    if isinstance(last.layer, Softmax):
         rule = "−ln p, where p is the probability given to the right answer (cross-entropy)"
-    elif isinstance(last.layer, layers.Sigmoid):
+    elif isinstance(last.layer, Sigmoid):
         rule = "−ln p where the target is 1, and −ln (1 − p) where it is 0 (log loss)"
     else:
         rule = "half the square of each output's distance from its target"
@@ -68,28 +69,28 @@ def add_loss(
         cells = sheet.at(_TABLE_ROW, len(headers), values.shape)
         return sheet.add(cells, values, replace(_NUMBER, decimals=decimals), formula).cells
 
-    is_share = isinstance(last.layer, layers.Softmax | layers.Sigmoid)
+    is_share = isinstance(last.layer, Softmax | Sigmoid)
     # When the network is sure and wrong, the target's probability, e^−loss, is tiny instead.
     fine = max(places, places_to_show(exp(-loss))) if is_share else places
     outputs = column("Probability p" if is_share else "Output", last.values, last.cells, fine)
     headers.append("Target")
     wanted = outputs.shifted(0, 1)
     sheet.add(wanted, target, replace(CONTROL, size=10), name="Loss target", allowed=Allowed(0, 1))
-    if isinstance(last.layer, layers.Softmax):
+    if isinstance(last.layer, Softmax):
         ln_p = workings.ln_softmax(scores.values)
-        logs = column("ln p", ln_p, rules.ln_softmax(scores.cells, last.cells.shifted(0, -1)))
-        each = column("Loss", -target * ln_p, rules.cross_entropy(logs, wanted))
+        logs = column("ln p", ln_p, loss_rules.ln_softmax(scores.cells, last.cells.shifted(0, -1)))
+        each = column("Loss", -target * ln_p, loss_rules.cross_entropy(logs, wanted))
         warning = IF(ROUND(SUM(wanted.whole()), 9).equals(1), "", _NOT_ONE)
         text(sheet, 4, 0, "", replace(HEADING, colour="C62828"), 6, formula=warning)
-    elif isinstance(last.layer, layers.Sigmoid):
+    elif isinstance(last.layer, Sigmoid):
         ln_p, ln_not_p = workings.ln_sigmoid(scores.values), workings.ln_sigmoid(-scores.values)
-        logs = column("ln p", ln_p, rules.ln_sigmoid(scores.cells))
-        others = column("ln (1 − p)", ln_not_p, rules.ln_sigmoid(-scores.cells))
+        logs = column("ln p", ln_p, loss_rules.ln_sigmoid(scores.cells))
+        others = column("ln (1 − p)", ln_not_p, loss_rules.ln_sigmoid(-scores.cells))
         losses = -(target * ln_p + (1 - target) * ln_not_p)
-        each = column("Loss", losses, rules.log_loss(logs, others, wanted))
+        each = column("Loss", losses, loss_rules.log_loss(logs, others, wanted))
     else:
         losses = np.square(last.values - target) / 2
-        each = column("Loss", losses, rules.squared_error(outputs, wanted))
+        each = column("Loss", losses, loss_rules.squared_error(outputs, wanted))
     text(sheet, _TABLE_ROW - 1, 0, [["Name", *headers]], HEADER)
     text(sheet, _TABLE_ROW, 0, last.names, HEADER)
 

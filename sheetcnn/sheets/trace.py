@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.pool import Pool
+from sheetcnn.network.layer import Activation, Pair
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import text
 from sheetcnn.sheets.look import CAPTION, CONTROL, GOLD, HEADING, LABEL, RESULT, TITLE, Shading
@@ -77,7 +79,7 @@ def _start(position: _Index, stride: int) -> _Index:
 
 
 def _add_picture(
-    sheet: Sheet, source: Stage, channel: _Index, starts: list[_Index], size: layers.Pair
+    sheet: Sheet, source: Stage, channel: _Index, starts: list[_Index], size: Pair
 ) -> int:
     """The part of the source around the window, which is highlighted. Returns its width."""
     rulers, inside = [], []
@@ -168,7 +170,7 @@ class _Steps:
 
 
 def _add_pool_step(
-    steps: _Steps, stage: Stage, pool: layers.Pool, number: _Index, place: list[_Index]
+    steps: _Steps, stage: Stage, pool: Pool, number: _Index, place: list[_Index]
 ) -> None:
     """Where windows overlap, this is the last one that covers the cell."""
     fed, covered, is_covered = [], [], True
@@ -195,7 +197,7 @@ def add_trace(
 ) -> Sheet:
     """It opens on the strongest cell, and follows it through the `later` activation and pool."""
     layer, weights, kernel_cells = stage.layer, stage.weights, stage.weight_cells
-    assert isinstance(layer, layers.Convolution) and weights and kernel_cells
+    assert isinstance(layer, Convolution) and weights and kernel_cells
     count, channels, height, width = weights.values.shape
     sheet = workbook.add_sheet(name, _SIDE, gridlines=False)
     sheet.heights |= {1: 6, 3: 7, 4: 4.5}
@@ -245,9 +247,9 @@ def add_trace(
         parts.append(steps.add("bias", "The bias adds", bias, bias_formula))
     steps.add("output", f"So this cell of {stage.name} is", stage.values[here], total(parts))
     for following in later:
-        if isinstance(following.layer, layers.Pool):
+        if isinstance(following.layer, Pool):
             _add_pool_step(steps, following, following.layer, number, [row, column])
-        if not isinstance(following.layer, layers.Activation) or following is not later[0]:
+        if not isinstance(following.layer, Activation) or following is not later[0]:
             break
         formula = _pick(following.cells, number.term, row.term, column.term)
         steps.add("activation", f"{following.name} makes it", following.values[here], formula)

@@ -5,7 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from sheetcnn.network import layers
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import verdict
 from sheetcnn.sheets.layout import text
@@ -31,7 +32,7 @@ def add_verdict(
     first, area = top + text_rows, last.cells.whole()
     names = text(sheet, first, left, last.names, LABEL, name_width, down)
 
-    is_share = isinstance(last.layer, layers.Softmax | layers.Sigmoid)
+    is_share = isinstance(last.layer, Softmax | Sigmoid)
     style = Style(9, decimals=1, notation="percent") if is_share else Style(9, decimals=2)
     style = replace(style, align="right", shrink=True)
     text(sheet, first, left + name_width, last.values, style, share_width, down, last.cells)

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers.tanh import Tanh
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
 
 
@@ -18,7 +29,7 @@ def random_network(rng):
     def add(kind, *settings):
         nonlocal shape, exact
         name = f"{kind.__name__}{len(layers) + 1}"
-        if issubclass(kind, kinds.Weighted):
+        if issubclass(kind, Weighted):
             layer = kind(name, f"Weights{len(layers) + 1}", *settings)
             size = layer.weights_shape(shape)
             values = rng.integers(-3, 4, size) / 4 if exact else rng.normal(0, 0.5, size).round(6)
@@ -28,7 +39,7 @@ def random_network(rng):
             layer = kind(name, *settings)
         layers.append(layer)
         shape = layer.output_shape(shape)
-        exact &= kind not in (kinds.Sigmoid, kinds.Tanh, kinds.Softmax)
+        exact &= kind not in (Sigmoid, Tanh, Softmax)
         exact &= getattr(layer, "mode", "max") == "max"
 
     def pair(largest):
@@ -38,32 +49,32 @@ def random_network(rng):
         return options[rng.integers(len(options))]
 
     def activate():
-        add(pick(kinds.ReLU, kinds.ReLU if exact else kinds.Tanh, kinds.Sigmoid, kinds.Tanh))
+        add(pick(ReLU, ReLU if exact else Tanh, Sigmoid, Tanh))
 
     if rng.random() < 0.5:
         divisor = pick(2, 4)
         by_channel = (0.25, -0.5, 1.0)[: shape[0]], (0.5, 2.0, 0.25)[: shape[0]]
-        add(kinds.Scale, divisor, *(by_channel if shape[1] % 2 else ()))
+        add(Scale, divisor, *(by_channel if shape[1] % 2 else ()))
     for _ in range(rng.integers(1, 3)):
         modes = ("max", "max", "average") if exact else ("average",)
         if rng.random() < 0.6:
-            add(kinds.Pad, *map(int, rng.integers(0, 3, 4)))
-        add(kinds.Convolution, int(rng.integers(1, 4)), pair(3), pair(2))
+            add(Pad, *map(int, rng.integers(0, 3, 4)))
+        add(Convolution, int(rng.integers(1, 4)), pair(3), pair(2))
         activate()
         if rng.random() < 0.8:
-            add(kinds.Pool, pick(*modes), pair(3), pair(2))
+            add(Pool, pick(*modes), pair(3), pair(2))
     ending = pick("maps", "softmax", "softmax", "softmax", "sigmoid", "plain")
     if ending != "maps":
         if rng.random() < 0.35:
-            add(kinds.GlobalPool, pick("max", "average") if exact else "average")
+            add(GlobalPool, pick("max", "average") if exact else "average")
         else:
-            add(kinds.Flatten)
+            add(Flatten)
         if rng.random() < 0.5:
-            add(kinds.Dense, int(rng.integers(2, 6)))
-            add(kinds.Softmax) if rng.random() < 0.25 else activate()
-        add(kinds.Dense, int(rng.integers(2 if ending == "softmax" else 1, 5)))
+            add(Dense, int(rng.integers(2, 6)))
+            add(Softmax) if rng.random() < 0.25 else activate()
+        add(Dense, int(rng.integers(2 if ending == "softmax" else 1, 5)))
         if ending != "plain":
-            add(kinds.Softmax if ending == "softmax" else kinds.Sigmoid)
+            add(Softmax if ending == "softmax" else Sigmoid)
     labels = tuple(f"class {n + 1}" for n in range(shape[0])) if ending == "softmax" else ()
     network = Network("random", input_shape, tuple(layers), weights, labels)
     return network, rng.integers(0, 4, input_shape).astype(np.float64)

@@ -5,7 +5,12 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.scale import Scale
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward
 
@@ -78,19 +83,19 @@ def export(network, folder, graph=None):
         arrays = [a for a in (weights.values, weights.bias) if a is not None] if weights else []
         mode = getattr(layer, "mode", "").title()
         match layer:
-            case kinds.Scale():
+            case Scale():
                 graph.add("Div", float(layer.divisor))
                 graph.add("Sub", np.reshape(layer.mean, (-1, 1, 1)).astype(float))
                 graph.add("Div", np.reshape(layer.std, (-1, 1, 1)).astype(float))
-            case kinds.Pad():
+            case Pad():
                 graph.add("Pad", [0, 0, layer.top, layer.left, 0, 0, layer.bottom, layer.right])
-            case kinds.Convolution():
+            case Convolution():
                 graph.add("Conv", *arrays, strides=layer.stride)
-            case kinds.Dense():
+            case Dense():
                 graph.add("Gemm", *arrays, transB=1)
-            case kinds.Pool():
+            case Pool():
                 graph.add(f"{mode}Pool", kernel_shape=layer.size, strides=layer.stride)
-            case kinds.GlobalPool():
+            case GlobalPool():
                 graph.add(f"Global{mode}Pool").add("Flatten")
             case _:
                 graph.add(type(layer).__name__.title())

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference import layers
@@ -18,9 +22,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 def plain_loss(network, values, target):
     """The loss as a textbook writes it, from the output."""
     output, last = forward(network, values)[-1], network.layers[-1]
-    if isinstance(last, kinds.Softmax):
+    if isinstance(last, Softmax):
         return -(target * np.log(output)).sum()
-    if isinstance(last, kinds.Sigmoid):
+    if isinstance(last, Sigmoid):
         return -(target * np.log(output) + (1 - target) * np.log(1 - output)).sum()
     return ((output - target) ** 2).sum() / 2
 
@@ -85,20 +89,20 @@ def input_gradient(layer, values):
 
 
 def test_the_first_of_tied_winners_takes_it_all():
-    for layer in (kinds.Pool("Pool"), kinds.GlobalPool("Pool", "max")):
+    for layer in (Pool("Pool"), GlobalPool("Pool", "max")):
         assert input_gradient(layer, [[[1, 5], [5, 5]]]) == [[[0, 1], [0, 0]]]
 
 
 def test_overlapping_windows_add_up():
-    layer = kinds.Pool("Pool", "max", (1, 2), (1, 1))
+    layer = Pool("Pool", "max", (1, 2), (1, 1))
     assert input_gradient(layer, [[[1, 5, 2]]]) == [[[0, 2, 0]]]
 
 
 def test_relu_is_flat_at_zero():
-    assert input_gradient(kinds.ReLU("ReLU"), [-1, 0, 1]) == [0, 0, 1]
+    assert input_gradient(ReLU("ReLU"), [-1, 0, 1]) == [0, 0, 1]
 
 
-@pytest.mark.parametrize("kind", [kinds.Softmax, kinds.Sigmoid])
+@pytest.mark.parametrize("kind", [Softmax, Sigmoid])
 def test_a_confident_mistake_has_a_finite_loss(kind):
     network = Network("test", (2,), (kind("Last"),))
     gradients = backward(network, forward(network, np.array([1000, -1000])), np.array([0, 1]))

@@ -6,7 +6,13 @@ import pytest
 from scipy.signal import correlate
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers.tanh import Tanh
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.network.names import KINDS
 from sheetcnn.reading.networks.loading import load_network
@@ -17,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def convolution(shape, values, bias=None, stride=(1, 1)):
-    layer = kinds.Convolution("Conv", "Kernels", len(values), values.shape[2:], stride)
+    layer = Convolution("Conv", "Kernels", len(values), values.shape[2:], stride)
     return Network("test", shape, (layer,), {"Conv": Weights(values, bias)})
 
 
@@ -31,7 +37,7 @@ def test_the_worked_dense_network():
 
 
 @pytest.mark.parametrize(("mode", "expected"), [("max", 7), ("average", 3.75)])
-@pytest.mark.parametrize("kind", [kinds.Pool, kinds.GlobalPool])
+@pytest.mark.parametrize("kind", [Pool, GlobalPool])
 def test_the_worked_pooling(kind, mode, expected):
     network = Network("test", (1, 2, 2), (kind("Pool", mode),))
     assert forward(network, np.array([[[3, 7], [0, 5]]]))[-1].item() == expected
@@ -60,7 +66,7 @@ def test_a_large_picture_is_not_copied_once_for_each_kernel_cell():
 
 @pytest.mark.parametrize(
     ("kind", "expected"),
-    [(kinds.Sigmoid, [0, 0.5, 1]), (kinds.Tanh, [-1, 0, 1]), (kinds.Softmax, [0, 0, 1])],
+    [(Sigmoid, [0, 0.5, 1]), (Tanh, [-1, 0, 1]), (Softmax, [0, 0, 1])],
 )
 def test_extreme_scores_do_not_overflow(kind, expected):
     network = Network("test", (3,), (kind("Last"),))
@@ -74,7 +80,7 @@ def test_numbers_past_a_float_are_refused_by_layer():
 
 def test_no_negative_zero_and_the_input_is_left_alone():
     pixels = np.array([[[-0.0, 0.0]]])
-    network = Network("test", pixels.shape, (kinds.Flatten("Flatten"),))
+    network = Network("test", pixels.shape, (Flatten("Flatten"),))
     assert not np.signbit(forward(network, pixels)[-1]).any()
     assert np.signbit(pixels[0, 0, 0])
 
@@ -107,7 +113,7 @@ def test_verdicts():
     neuron = load_network("neuron")
     assert verdict(neuron, np.array([0.25])) == ("no", 0.75)
     assert verdict(neuron, np.array([0.5])) == ("yes", 0.5)
-    three = Network("test", (3,), (kinds.Softmax("Softmax"),), labels=("a", "b", "c"))
+    three = Network("test", (3,), (Softmax("Softmax"),), labels=("a", "b", "c"))
     assert verdict(three, np.array([0.2, 0.4, 0.4])) == ("b", 0.4)
     with pytest.raises(SheetcnnError, match="ends in maps"):
         verdict(load_network("filters"), np.ones((4, 7, 7)))

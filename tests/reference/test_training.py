@@ -5,7 +5,8 @@ import pytest
 
 from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.model import Network
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.augment import distort
@@ -13,9 +14,7 @@ from sheetcnn.reference.forward import forward
 from sheetcnn.reference.losses import log_loss
 from sheetcnn.reference.training import accuracy, fit
 
-SPOTTER = Network(
-    "spotter", (1, 4, 4), (kinds.Convolution("Conv", "Kernels", 2, (1, 1)), kinds.Sigmoid("Out"))
-)
+SPOTTER = Network("spotter", (1, 4, 4), (Convolution("Conv", "Kernels", 2, (1, 1)), Sigmoid("Out")))
 
 
 def spots(rng):

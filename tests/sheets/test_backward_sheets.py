@@ -8,7 +8,13 @@ from click.testing import CliRunner
 
 import sheetcnn
 from sheetcnn.cli.build import command
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.scale import Scale
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.backward import backward, descend
@@ -32,7 +38,7 @@ def built_in(name, label, rate=0.01, picture=None):
 
 def ending_in_dense(pixels, *first, weights=None):
     """These layers, then one output whose weights are 1, 2, 3 and so on."""
-    last = (layers.Flatten("Flatten"), layers.Dense("Dense", "Weights", 1))
+    last = (Flatten("Flatten"), Dense("Dense", "Weights", 1))
     network = Network("test", pixels.shape, (*first, *last), labels=("yes",))
     row = np.arange(1.0, network.shapes()[-2][0] + 1)[None]
     network = replace(network, weights={"Dense": Weights(row), **(weights or {})})
@@ -66,11 +72,11 @@ def test_tall_windows_gaps_and_many_kernels(tmp_path):
     rng = np.random.default_rng(1)
     pixels = rng.integers(0, 3, (2, 11, 9)).astype(float)
     books = [
-        ending_in_dense(pixels, layers.Pool("Pool", mode, size, stride))
+        ending_in_dense(pixels, Pool("Pool", mode, size, stride))
         for mode in ("max", "average")
         for size, stride in [((6, 2), (2, 3)), ((5, 5), (5, 4)), ((2, 1), (4, 3))]
     ]
-    many = layers.Convolution("Twenty letters, full", "Twenty letters again", 140, (2, 2), (9, 7))
+    many = Convolution("Twenty letters, full", "Twenty letters again", 140, (2, 2), (9, 7))
     kernels = {many.name: Weights(rng.integers(-2, 3, (140, 2, 2, 2)) / 4)}
     books.append(ending_in_dense(pixels, many, weights=kernels))
     assert max(len(sheet.name) for sheet in books[-1].sheets) <= 31
@@ -79,8 +85,8 @@ def test_tall_windows_gaps_and_many_kernels(tmp_path):
 
 def test_rounding_breaks_no_tie(tmp_path):
     """Flat patches of a scaled picture give sums that are equal, or 0, but for their last bits."""
-    convolution = layers.Convolution("Conv", "Kernel", 1, (3, 3))
-    steps = layers.Scale("Scaled"), convolution, layers.ReLU("ReLU"), layers.Pool("Pool")
+    convolution = Convolution("Conv", "Kernel", 1, (3, 3))
+    steps = Scale("Scaled"), convolution, ReLU("ReLU"), Pool("Pool")
     books = [
         ending_in_dense(
             pixels // 40 * 33 + 7, *steps, weights={"Conv": Weights(kernel[None, None])}
@@ -93,7 +99,7 @@ def test_rounding_breaks_no_tie(tmp_path):
 
 def test_the_first_of_a_tie_wins_and_leftovers_get_nothing():
     pixels = np.array([[[0.0, 2, 9], [2, 2, 9], [9, 9, 9]]])
-    book = ending_in_dense(pixels, layers.Pool("Pool"))
+    book = ending_in_dense(pixels, Pool("Pool"))
     blocks = book.named()
     assert blocks["Winners Pool"].values.tolist() == [[["B1"]]]
     assert blocks["Grad Input"].values.tolist() == [[[0, 1], [0, 0]]]
@@ -102,7 +108,7 @@ def test_the_first_of_a_tie_wins_and_leftovers_get_nothing():
 
 
 def test_rules_read_as_a_student_would_write_them():
-    blocks = ending_in_dense(np.ones((1, 4, 4)), layers.ReLU("ReLU"), layers.Pool("Pool")).named()
+    blocks = ending_in_dense(np.ones((1, 4, 4)), ReLU("ReLU"), Pool("Pool")).named()
     written = {
         name: spell(blocks[name].formula, EXCEL, name, blocks[name].cells.shape)
         for name in ("Grad Input", "Grad ReLU", "Grad Weights", "New Weights")
@@ -158,7 +164,7 @@ def test_the_default_rate_takes_a_small_step_downhill(name):
                 getattr(blocks.get(f"New {layer.weights_name} bias"), "values", None),
             )
             for layer in scene.network.layers
-            if isinstance(layer, layers.Weighted)
+            if isinstance(layer, Weighted)
         }
         stepped = replace(scene, network=replace(scene.network, weights=weights))
         after = backward_workbook(stepped, target).named()["Loss"].values

@@ -8,7 +8,7 @@ import numpy as np
 from sheetcnn.arrays import Array, Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_SIDE
-from sheetcnn.network.layers import Pair
+from sheetcnn.network.layer import Pair
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Channel, Fit, Preparation
 from sheetcnn.reading.networks.typed_numbers import beside, read_numbers

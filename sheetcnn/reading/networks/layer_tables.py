@@ -5,18 +5,14 @@ from typing import Any, get_args
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad, same_padding
+from sheetcnn.layers.pool import Pool, PoolMode
+from sheetcnn.layers.scale import Scale
 from sheetcnn.limits import MAX_CELLS, MAX_SIDE
-from sheetcnn.network.layers import (
-    Convolution,
-    Dense,
-    GlobalPool,
-    Layer,
-    Pad,
-    Pool,
-    PoolMode,
-    Scale,
-    same_padding,
-)
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Weights
 from sheetcnn.network.names import KIND_BY_WORD, KINDS, default_names, name_problem
 from sheetcnn.network.scaling import Scaling, read_scaling

@@ -5,8 +5,13 @@ from math import prod
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.checks import check_cells
-from sheetcnn.network.layers import Flatten, GlobalPool, Layer, Pad, Pool, Scale, Weighted
+from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.model import Weights
 from sheetcnn.network.scaling import per_channel
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.drawings.digits import bold_digit
-from sheetcnn.network.layers import Flatten, Scale
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.network.scaling import UNSCALED, Scaling

@@ -7,9 +7,12 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
 from sheetcnn.limits import MAX_SIDE
 from sheetcnn.network.checks import check_network
-from sheetcnn.network.layers import Activation, Layer, Scale, Sigmoid, Softmax, Weighted
+from sheetcnn.network.layer import Activation, Layer, Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.network.names import default_names
 from sheetcnn.network.preparation import Preparation

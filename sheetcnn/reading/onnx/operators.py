@@ -9,8 +9,16 @@ from typing import Any
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
-from sheetcnn.network.layers import Pad, Pair, PoolMode, same_padding
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.pad import Pad, same_padding
+from sheetcnn.layers.pool import Pool, PoolMode
+from sheetcnn.layers.relu import ReLU
+from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers.tanh import Tanh
+from sheetcnn.network.layer import Pair
 from sheetcnn.network.model import Weights
 from sheetcnn.reading.onnx.chain import Chain, Unsupported
 
@@ -53,7 +61,7 @@ def _convolution(chain: Chain, node: Node) -> None:
     node.need("group", 1)
     if pad:
         chain.add(pad)
-    layer = layers.Convolution(node.name, "", len(values), size, stride)
+    layer = Convolution(node.name, "", len(values), size, stride)
     chain.add(layer, Weights(values, node.numbers(2)))
 
 
@@ -66,7 +74,7 @@ def _pool(mode: PoolMode, chain: Chain, node: Node) -> None:
     node.need("ceil_mode", 0)
     node.take("count_include_pad")  # there is no padding to count
     node.take("storage_order")  # describes only the indices, a second output
-    chain.add(layers.Pool(node.name, mode, size, stride))
+    chain.add(Pool(node.name, mode, size, stride))
 
 
 def _window(chain: Chain, node: Node, shape: list[int]) -> tuple[Pair, Pair, Pad | None]:
@@ -120,7 +128,7 @@ def _reduce(mode: PoolMode, chain: Chain, node: Node, axes: Any = None) -> None:
     per_map = prod(chain.order.shape[axis] for axis in gone) == prod(chain.shape[1:])
     if len(chain.shape) != 3 or -1 in gone or not per_map or np.ptp(maps, tuple(gone)).any():
         raise Unsupported(f"has axes = {np.array(axes).tolist()}, which are not whole maps")
-    chain.add(layers.GlobalPool(node.name, mode))
+    chain.add(GlobalPool(node.name, mode))
     chain.order = maps.max(tuple(gone), keepdims=keep)
 
 
@@ -139,7 +147,7 @@ def _dense(chain: Chain, node: Node, values: Array) -> None:
         raise Unsupported("multiplies something other than one whole vector by a matrix")
     chain.flatten()
     weights = Weights(values[:, chain.order.argsort()])
-    chain.add(layers.Dense(node.name, "", len(values)), weights)
+    chain.add(Dense(node.name, "", len(values)), weights)
 
 
 def _batch_normalisation(chain: Chain, node: Node) -> None:
@@ -158,7 +166,7 @@ def _softmax(chain: Chain, node: Node) -> None:
     if (sides[axis] if node.opset >= 13 else prod(sides[axis:])) != chain.order.size:
         raise Unsupported(f"has axis = {axis}, which is not one whole vector")
     chain.flatten()
-    chain.add(layers.Softmax(node.name))
+    chain.add(Softmax(node.name))
 
 
 def _reshape(chain: Chain, node: Node) -> None:
@@ -209,9 +217,9 @@ def _cast(chain: Chain, node: Node) -> None:
 OPERATORS: dict[str, Callable[[Chain, Node], None]] = {
     "Conv": _convolution,
     "Pad": _pad,
-    "Relu": lambda chain, node: chain.add(layers.ReLU(node.name)),
-    "Sigmoid": lambda chain, node: chain.add(layers.Sigmoid(node.name)),
-    "Tanh": lambda chain, node: chain.add(layers.Tanh(node.name)),
+    "Relu": lambda chain, node: chain.add(ReLU(node.name)),
+    "Sigmoid": lambda chain, node: chain.add(Sigmoid(node.name)),
+    "Tanh": lambda chain, node: chain.add(Tanh(node.name)),
     "MaxPool": partial(_pool, "max"),
     "AveragePool": partial(_pool, "average"),
     "GlobalMaxPool": partial(_reduce, "max", axes=(2, 3)),

@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution, convolution, convolution_learn
+from sheetcnn.layers.dense import Dense, dense
+from sheetcnn.layers.flatten import Flatten
+from sheetcnn.layers.pool import Pool, pool, winner
+from sheetcnn.layers.relu import ReLU, relu, relu_back
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import workings
 from sheetcnn.reference.descent import Run, run_descent
-from sheetcnn.sheets import look, rules, words
+from sheetcnn.sheets import look, loss_rules, words
 from sheetcnn.sheets.gradients import addresses, pool_rule
 from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import HEADING, LABEL, NOTE, RESULT, Palette
@@ -22,13 +26,13 @@ from sheetcnn.topics.panel import NUMBER, RULE, SMALL_NUMBERS, Panel, first_true
 
 SIDE = 5
 FELL, ROSE = "The loss has fallen.", "The loss has not fallen: try another learning rate."
-_POOL = layers.Pool("Pool")
+_POOL = Pool("Pool")
 _LAYERS = (
-    layers.Convolution("Output", "Kernel", 1, (2, 2)),
-    layers.ReLU("ReLU"),
+    Convolution("Output", "Kernel", 1, (2, 2)),
+    ReLU("ReLU"),
     _POOL,
-    layers.Flatten("Flatten"),
-    layers.Dense("Prediction", "Weights", 1),
+    Flatten("Flatten"),
+    Dense("Prediction", "Weights", 1),
 )
 # Each grid's first column, how many it has and their width. A gap follows it.
 _COLUMNS = {
@@ -111,14 +115,14 @@ def _forward(
         cells[place] = band.add(place, f"{prefix}{place}", rule, values, formula)
         return cells[place]
 
-    convolved = rules.convolution(picture, kernel, None, (1, 1))
+    convolved = convolution(picture, kernel, None, (1, 1))
     output = add("Output", "Each 2×2 window × the kernel, added up", values[0], convolved)
-    relu = add("ReLU", "Negatives become 0", values[1], rules.relu(output))
-    pooled = rules.pool(relu, "max", _POOL.size, _POOL.stride)
-    pool = add("Pool", "The largest of each 2×2 block", values[2], pooled)
-    weighed = rules.dense(pool.reshape(-1), weights.reshape(1, -1), None)
+    active = add("ReLU", "Negatives become 0", values[1], relu(output))
+    pooled = pool(active, "max", _POOL.size, _POOL.stride)
+    tops = add("Pool", "The largest of each 2×2 block", values[2], pooled)
+    weighed = dense(tops.reshape(-1), weights.reshape(1, -1), None)
     prediction = add("Prediction", "Pool × weights, added up", values[4], weighed)
-    loss = rules.squared_error(prediction, target)
+    loss = loss_rules.squared_error(prediction, target)
     add("Loss", "Half the error squared", run.losses[step, None], loss)
     return cells
 
@@ -130,20 +134,20 @@ def _backward(band: _Band, run: Run, ahead: dict[str, Cells]) -> tuple[Cells, Ce
     panel, left = band.panel, _COLUMNS["Pool"][0]
     panel.say(_FORWARD + 4, left, "Winners", replace(HEADING, size=9), 3)
     won = ahead["ReLU"][workings.winners(run.values[2][0, 0], _POOL.size, _POOL.stride)]
-    found = rules.winner(ahead["ReLU"], ahead["Pool"], _POOL.size, _POOL.stride)
+    found = winner(ahead["ReLU"], ahead["Pool"], _POOL.size, _POOL.stride)
     winners = panel.work("Winners", _FORWARD + 5, left, addresses(won), found)
 
-    wrong_by = rules.loss_back(ahead["Prediction"], ahead["Target"])
+    wrong_by = loss_rules.loss_back(ahead["Prediction"], ahead["Target"])
     error = band.add("Prediction", "Error", "Prediction − target", errors, wrong_by)[0].fixed()
     of_weights = slopes["Prediction"].reshape(1, 2, 2)
     weights = band.add("Weights", "Grad Weights", "Error × Pool", of_weights, error * ahead["Pool"])
     at_pool = band.add("Pool", "Grad Pool", "Error × Weights", pool, error * ahead["Weights"])
     taken = pool_rule(ahead["ReLU"], _POOL, at_pool, winners).formula
     at_relu = band.add("ReLU", "Grad ReLU", f"The winner takes it all. {words.TIES}", relu, taken)
-    passed = rules.relu_back(ahead["Output"], at_relu)
+    passed = relu_back(ahead["Output"], at_relu)
     rule = "Grad ReLU where Output is above 0; elsewhere 0"
     at_output = band.add("Output", "Grad Output", rule, output, passed)
-    met = rules.convolution_learn(ahead["Picture"], at_output, (2, 2))
+    met = convolution_learn(ahead["Picture"], at_output, (2, 2))
     rule = "4×4 window × Grad Output, added up"
     return band.add("Kernel", "Grad Kernel", rule, slopes["Output"], met), weights
 
@@ -219,7 +223,7 @@ def add_tiny_cnn(
     for layer, slope in zip((_LAYERS[0], _LAYERS[-1]), slopes, strict=True):
         name = layer.weights_name
         values = run.weights[layer.name].values[1].reshape(slope.shape)
-        formula = rules.descend(ahead[name], slope, rate)
+        formula = loss_rules.descend(ahead[name], slope, rate)
         new.append(band.add(name, f"New {name}", "Old − rate × gradient", values, formula))
     after = _forward(band, "New ", run, 1, (picture, new[0], new[1], target))["Loss"]
     waiting = COUNT(new[0].whole(), new[1].whole()) < 8

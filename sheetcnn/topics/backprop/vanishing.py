@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.relu import ReLU, relu, relu_back
+from sheetcnn.layers.sigmoid import Sigmoid, sigmoid, sigmoid_back
 from sheetcnn.reference.descent import chain
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import HEADER, Palette
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Chart, Series, Workbook
@@ -43,16 +44,16 @@ def add_vanishing(
     panel.say(_TOP - 2, _FACTORS, "Gradient ÷ the one below", HEADER, 2)
 
     curves: list[Series] = []
-    for left, layer in ((1, layers.Sigmoid("Sigmoid")), (3, layers.ReLU("ReLU"))):
-        assert isinstance(layer, layers.Sigmoid | layers.ReLU)
+    for left, layer in ((1, Sigmoid("Sigmoid")), (3, ReLU("ReLU"))):
+        assert isinstance(layer, Sigmoid | ReLU)
         given = (float(numbers[name]) for name in ("Deep input", "Deep weight"))
         values, gradients = chain(layer, next(given), next(given), DEPTH)
         y = sheet.at(_TOP, left, values.shape)
         back, scores = y.shifted(0, 1), weight * y[:-1]
-        if isinstance(layer, layers.Sigmoid):
-            result, passed = rules.sigmoid(scores), rules.sigmoid_back(y[1:], back[1:])
+        if isinstance(layer, Sigmoid):
+            result, passed = sigmoid(scores), sigmoid_back(y[1:], back[1:])
         else:
-            result, passed = rules.relu(scores), rules.relu_back(scores, back[1:])
+            result, passed = relu(scores), relu_back(scores, back[1:])
         sheet.add(y[0], values[0], fixed(3), start)
         sheet.add(y[1:], values[1:], fixed(3), result, name=f"{layer.name} outputs")
         style = replace(fixed(9), align="right")

@@ -10,8 +10,10 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers.pool import Pool
+from sheetcnn.layers.relu import ReLU
 from sheetcnn.limits import MAX_LESSON_SIDE
-from sheetcnn.network import layers
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.reading.networks.typed_numbers import beside
 from sheetcnn.reference.forward import forward, verdict
@@ -96,14 +98,14 @@ class ForwardPassTopic(Topic):
         for layer, before in zip(self.network.layers, values, strict=False):
             clear = np.abs(before) > 0.1 * np.abs(before).max()
             if (
-                isinstance(layer, layers.ReLU)
+                isinstance(layer, ReLU)
                 and min((clear & (before * sign > 0)).sum() for sign in (1, -1)) < 3
             ):
                 return (
                     f"{layer.name} needs both negative and positive numbers, from edges that go "
                     "from light to dark and back. Use --crop to put one object in the middle."
                 )
-            if isinstance(layer, layers.Pool):
+            if isinstance(layer, Pool):
                 most, mean = (
                     forward(Network("", before.shape, (replace(layer, mode=mode),)), before)[-1]
                     for mode in ("max", "average")
@@ -151,7 +153,7 @@ class ForwardPassTopic(Topic):
     def scene_for(self, numbers: Numbers) -> Scene:
         weights = dict(self.network.weights)
         for layer in self.network.layers:
-            if isinstance(layer, layers.Weighted):
+            if isinstance(layer, Weighted):
                 usual, name = weights[layer.name], layer.weights_name
                 weights[layer.name] = Weights(
                     numbers.get(name, usual.values), numbers.get(f"{name} bias", usual.bias)
@@ -163,7 +165,7 @@ class ForwardPassTopic(Topic):
     def _add_average(self, workbook: Workbook, stages: list[Stage]) -> None:
         """For early finishers: the first pool again, with AVERAGE."""
         for source, stage in pairwise(stages):
-            if isinstance(stage.layer, layers.Pool):
+            if isinstance(stage.layer, Pool):
                 layer = replace(stage.layer, name="Average", mode="average")
                 network = Network("average", source.values.shape, (layer,))
                 add_layer(workbook, network, 1, source, forward(network, source.values)[-1])

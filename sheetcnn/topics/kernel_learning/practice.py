@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution, convolution, convolution_learn
+from sheetcnn.layers.relu import ReLU, relu, relu_back
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference.backward import backward_batch, descend
 from sheetcnn.reference.forward import forward_batch
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import Palette
 from sheetcnn.sheets.loss import RATES
@@ -20,7 +21,7 @@ from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.topics.kernel_learning.steps import SIDE, SIZE
 from sheetcnn.topics.panel import NUMBER, RULE, Panel, fixed
 
-_LAYERS = (layers.Convolution("Output", "Kernel", 1, SIZE), layers.ReLU("ReLU"))
+_LAYERS = (Convolution("Output", "Kernel", 1, SIZE), ReLU("ReLU"))
 _UPPER, _LOWER = 3, 11
 
 
@@ -61,24 +62,24 @@ def add_practice(workbook: Workbook, numbers: Mapping[str, Array], palette: Pale
     kernel = sheet.at(*corner(_UPPER, 6, "Kernel", ""), (1, 1, *SIZE))
     panel.black_and_white("Picture", picture, digits=True)
     panel.coloured(panel.given("Kernel", kernel).cells)
-    slid = rules.convolution(picture, kernel, None, (1, 1))
+    slid = convolution(picture, kernel, None, (1, 1))
     output = add(_UPPER, 10, "Output", "Each window × the kernel, added up", values[1][0], slid)
-    relu = add(_UPPER, 14, "ReLU", "Negatives become 0", values[2][0], rules.relu(output))
+    active = add(_UPPER, 14, "ReLU", "Negatives become 0", values[2][0], relu(output))
 
-    rule, passed = "−1 where Output is above 0, and 0 elsewhere", rules.relu_back(output, -1)
+    rule, passed = "−1 where Output is above 0, and 0 elsewhere", relu_back(output, -1)
     gradient = add(_LOWER, 10, "Grad Output", rule, np.asarray(found.values[1])[0], passed)
     rule, met = (
         "Each window × Grad Output, added up",
-        rules.convolution_learn(picture, gradient, SIZE),
+        convolution_learn(picture, gradient, SIZE),
     )
     slope = add(_LOWER, 6, "Grad Kernel", rule, found.weights["Output"].values, met)
-    rule, moved = "Kernel − rate × Grad Kernel", rules.descend(kernel, slope, rate)
+    rule, moved = "Kernel − rate × Grad Kernel", loss_rules.descend(kernel, slope, rate)
     new = add(_LOWER, 0, "New Kernel", rule, stepped.weights["Output"].values, moved)
-    again = rules.relu(rules.convolution(picture, new, None, (1, 1)))
+    again = relu(convolution(picture, new, None, (1, 1)))
     fired = add(_LOWER, 14, "New ReLU", "The same, with New Kernel", after[2][0], again)
     style = replace(look.RESULT, fill=look.GOLD, decimals=1)
     for top, name, cells, batch in (
-        (_UPPER, "Total", relu, values),
+        (_UPPER, "Total", active, values),
         (_LOWER, "New total", fired, after),
     ):
         place = corner(top, 18, name, "How strongly it fires")

@@ -9,11 +9,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.convolution import Convolution, convolution, convolution_learn
+from sheetcnn.layers.dense import Dense, dense
+from sheetcnn.layers.global_pool import GlobalPool, global_pool
+from sheetcnn.layers.pool import average_pool_back
+from sheetcnn.layers.relu import ReLU, relu, relu_back
+from sheetcnn.layers.sigmoid import Sigmoid, sigmoid
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference.descent import STOP_LOSS, Run
 from sheetcnn.reference.workings import ln_sigmoid
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.look import Palette
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import IF, SUM, SUMPRODUCT
@@ -24,11 +29,11 @@ SIDE, SIZE, KERNELS = 5, (3, 3), 2
 PITCH = SIDE + 1  # columns from one picture to the next
 STEP_ROWS = 36
 _LAYERS = (
-    layers.Convolution("Output", "Kernels", KERNELS, SIZE),
-    layers.ReLU("ReLU"),
-    layers.GlobalPool("Average"),
-    layers.Dense("Score", "Weights", 1),
-    layers.Sigmoid("Chance"),
+    Convolution("Output", "Kernels", KERNELS, SIZE),
+    ReLU("ReLU"),
+    GlobalPool("Average"),
+    Dense("Score", "Weights", 1),
+    Sigmoid("Chance"),
 )
 _TOP, _WEIGHTS_LEFT, _NAMES_LEFT, _MAPS_LEFT = 2, 1, 5, 6
 # Where each thing starts within a step's band.
@@ -128,14 +133,14 @@ class Bands:
         """From the pictures, through the weights in the bands, to the chances."""
         self.name_rows(_FORWARD_NAMES)
         kernels, weights, bias = (part[:, None] for part in self.weights.parts())
-        convolved = rules.convolution(pictures, kernels, None, (1, 1))
+        convolved = convolution(pictures, kernels, None, (1, 1))
         output = self.add("Output", self.maps(_OUTPUT), values[1], convolved)
-        relu = self.add("ReLU", self.maps(_RELU), values[2], rules.relu(output))
-        pooled = rules.global_pool(relu, "average")
+        active = self.add("ReLU", self.maps(_RELU), values[2], relu(output))
+        pooled = global_pool(active, "average")
         average = self.add("Average", self.each_pair(_AVERAGE), values[3], pooled)
-        weighed = rules.dense(average, weights, bias)
+        weighed = dense(average, weights, bias)
         score = self.add("Score", self.each(_SCORE)[..., None], values[4], weighed)
-        return self.add("Chance", self.each(_CHANCE), values[5], rules.sigmoid(score[..., 0]))
+        return self.add("Chance", self.each(_CHANCE), values[5], sigmoid(score[..., 0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,25 +165,25 @@ def add_training(bands: Bands, settings: Settings, run: Run) -> tuple[Cells, Cel
 
     scores, targets = run.values[4][..., 0], np.asarray(settings.labels.values)
     losses = -targets * ln_sigmoid(scores) - (1 - targets) * ln_sigmoid(-scores)
-    each_loss = rules.log_loss_of_score(bands.each(_SCORE), labels)
+    each_loss = loss_rules.log_loss_of_score(bands.each(_SCORE), labels)
     each = bands.add("Losses", bands.each(_LOSS), losses, each_loss)
     loss = bands.add("Loss", bands.single(_LOSS), run.losses, SUM(each.span(-1)))
     error = bands.add(
-        "Error", bands.each(_ERROR), run.gradients[4], rules.loss_back(chance, labels)
+        "Error", bands.each(_ERROR), run.gradients[4], loss_rules.loss_back(chance, labels)
     )
     weighed = error[..., None] * now.weights.fixed(rows=False)
     at_average = bands.add(
         "Grad Average", bands.each_pair(_GRAD_AVERAGE), run.gradients[3], weighed
     )
-    share = rules.average_pool_back(at_average.fixed()[..., None, None], SIZE)
-    passed = rules.relu_back(bands.maps(_OUTPUT), share)
+    share = average_pool_back(at_average.fixed()[..., None, None], SIZE)
+    passed = relu_back(bands.maps(_OUTPUT), share)
     at_output = bands.add("Grad Output", bands.maps(_GRAD_OUTPUT), run.gradients[1], passed)
 
     width = PITCH * (len(bands.lefts) - 1)
     strip = settings.pictures[0, :, :, :1].shifted(0, np.arange(width + SIDE))
     gradient_strip = at_output[:, 0, :, :, :1].shifted(0, np.arange(width + SIZE[1]))
     slope_rules = (
-        rules.convolution_learn(strip, gradient_strip, SIZE),
+        convolution_learn(strip, gradient_strip, SIZE),
         SUMPRODUCT(bands.each_pair(_AVERAGE).span(1)[:, None], error.span(1)[:, None, None]),
         SUM(error.span(1)[:, None]),
     )
@@ -195,6 +200,6 @@ def add_training(bands: Bands, settings: Settings, run: Run) -> tuple[Cells, Cel
         bands.add(f"Grad {name}", slopes[n], slope_values[n], slope_rules[n])
         bands.add(f"First {name}", cells[0], values[n][0], settings.start.parts()[n])
         own_rate = (rate if n else kernel_rate)[:-1].reshape(-1, *[1] * (values[n].ndim - 1))
-        moved = rules.descend(cells[:-1], slopes[n][:-1], own_rate.fixed())
+        moved = loss_rules.descend(cells[:-1], slopes[n][:-1], own_rate.fixed())
         bands.add(name, cells[1:], values[n][1:], moved)
     return chance, loss

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sheetcnn.arrays import Array
+from sheetcnn.layers.sigmoid import sigmoid
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import forward_batch
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import MAX, MIN
 from sheetcnn.spreadsheet.workbook import Block, Series
@@ -32,7 +33,7 @@ class Drawing:
     def _add_heights(self, xs: Block) -> Block:
         """The model at each x, in the next column."""
         score = self.w * xs.cells + self.b
-        formula = rules.sigmoid(score) if self.logistic else score
+        formula = sigmoid(score) if self.logistic else score
         heights = forward_batch(self.network, np.reshape(np.asarray(xs.values), (-1, 1)))[-1][:, 0]
         return self._add(xs.cells.shifted(0, 1), heights, formula)
 

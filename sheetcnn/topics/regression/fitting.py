@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network import layers
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.sigmoid import Sigmoid, sigmoid
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference.descent import STOP_LOSS, Run, run_descent
 from sheetcnn.reference.workings import ln_sigmoid
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import HEADER, Palette
 from sheetcnn.sheets.loss import RATES
@@ -44,7 +45,7 @@ class Fit:
     y_title: str
 
     def network(self, w: float, b: float) -> Network:
-        steps = (layers.Dense("Score", "w", 1), layers.Sigmoid("Chance"))[: 1 + self.logistic]
+        steps = (Dense("Score", "w", 1), Sigmoid("Chance"))[: 1 + self.logistic]
         return Network(self.name, (1,), steps, {"Score": Weights(np.array([[w]]), np.array([b]))})
 
     def runs(self, numbers: Mapping[str, Array]) -> list[Run]:
@@ -124,14 +125,14 @@ def _add_steps(
     add("score", result, scores, line)
     if fit.logistic:
         parts = -targets * ln_sigmoid(scores) - (1 - targets) * ln_sigmoid(-scores)
-        part_rule = rules.log_loss_of_score(result, y)
-        chance = rules.sigmoid(result)
+        part_rule = loss_rules.log_loss_of_score(result, y)
+        chance = sigmoid(result)
         result = column("Chance", points)
         add("chance", result, [run.values[2] for run in runs], chance)
     else:
-        parts, part_rule = (scores - targets) ** 2 / 2, rules.squared_error(result, y)
+        parts, part_rule = (scores - targets) ** 2 / 2, loss_rules.squared_error(result, y)
     errors, shares = column("Error", points), column("Loss", points)
-    add("error", errors, [run.gradients[1] for run in runs], rules.loss_back(result, y))
+    add("error", errors, [run.gradients[1] for run in runs], loss_rules.loss_back(result, y))
     add("losses", shares, parts, part_rule)
     losses = add("loss", loss, [run.losses for run in runs], SUM(shares.span(-1)))
     losses.style = replace(losses.style, fill="FFF1B8")
@@ -148,7 +149,7 @@ def _add_steps(
     for n, (name, cells) in enumerate({"w": w, "b": b}.items()):
         add(f"grad {name}", slopes[..., n], slope_values[..., n], slope_rules[n])
         add(f"first {name}", cells[:, 0], weight_values[:, 0, n], givens[name])
-        moved = rules.descend(cells[:, :-1], slopes[:, :-1, n], rate[:, :-1])
+        moved = loss_rules.descend(cells[:, :-1], slopes[:, :-1, n], rate[:, :-1])
         add(name, cells[:, 1:], weight_values[:, 1:, n], moved)
         weights.append(Block(cells, weight_values[..., n], NUMBER))
     sheet.add(corners[:, None].shifted(-1, np.arange(len(headers))), headers, HEADER)

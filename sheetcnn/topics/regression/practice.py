@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from sheetcnn.arrays import Array
+from sheetcnn.layers.sigmoid import sigmoid
 from sheetcnn.reference.descent import run_descent
 from sheetcnn.reference.forward import forward_batch
 from sheetcnn.reference.losses import log_loss
-from sheetcnn.sheets import look, rules
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import HEADER, Palette
 from sheetcnn.sheets.loss import RATES
@@ -60,7 +61,8 @@ def add_one_step(workbook: Workbook, numbers: Mapping[str, Array], palette: Pale
         line, errors = w.fixed() * x + b.fixed(), run.gradients[1][step, :, 0]
         style = fixed(2) if step else NUMBER
         result = panel.work(names[0], _TABLE, left, run.values[1][step, :, 0], line, style)
-        error = panel.work(names[1], _TABLE, left + 1, errors, rules.loss_back(result, y), style)
+        wrong_by = loss_rules.loss_back(result, y)
+        error = panel.work(names[1], _TABLE, left + 1, errors, wrong_by, style)
         panel.say(_TABLE + count + 1, left, names[2], HEADER)
         loss, style = SUMSQ(error.span(0)) / 2, replace(look.RESULT, decimals=3)
         panel.work(names[2], _TABLE + count + 1, left + 1, run.losses[step], loss, style)
@@ -70,7 +72,7 @@ def add_one_step(workbook: Workbook, numbers: Mapping[str, Array], palette: Pale
     of_w = SUMPRODUCT(error.span(0), x.span(0))
     panel.work("Gradient of w", 3, 2, slopes.values[0, 0, 0], of_w)
     panel.work("Gradient of b", 4, 2, slopes.bias[0, 0], SUM(error.span(0)))
-    moved = rules.descend(now, now.shifted(0, 1), rate)
+    moved = loss_rules.descend(now, now.shifted(0, 1), rate)
     stepped = [weights.values[1, 0, 0], weights.bias[1, 0]]
     new = panel.work("New weights", 3, 3, stepped, moved, fixed(2))
     try_out(1, 5, new[0], new[1], ["New prediction", "New error", "New loss"])
@@ -96,8 +98,8 @@ def add_log_loss(workbook: Workbook, numbers: Mapping[str, Array], palette: Pale
     x = panel.given("Chance x", sheet.at(_TABLE, 0, (len(inputs),)), _MILD).cells
     y = panel.given("Chance y", x.shifted(0, 1), Allowed(0, 1, whole=True)).cells
     score = panel.work("Score", _TABLE, 2, scores[:, 0], now[0] * x + now[1])
-    chance = panel.work("Chances", _TABLE, 3, chances[:, 0], rules.sigmoid(score), fixed(2))
-    loss = rules.log_loss(LN(chance), LN(1 - chance), y)
+    chance = panel.work("Chances", _TABLE, 3, chances[:, 0], sigmoid(score), fixed(2))
+    loss = loss_rules.log_loss(LN(chance), LN(1 - chance), y)
     each = panel.work("Log loss", _TABLE, 4, losses, loss, fixed(2))
     panel.say(_TABLE + len(inputs) + 1, 3, "Total", HEADER)
     panel.work("Total", _TABLE + len(inputs) + 1, 4, losses.sum(), SUM(each.span(0)), fixed(2))

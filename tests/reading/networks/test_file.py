@@ -8,7 +8,8 @@ import pytest
 
 from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.layers import Pad, Scale
+from sheetcnn.layers.pad import Pad
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Detection
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.reading.networks.data import network_from_data, network_to_data

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import sheetcnn
 from sheetcnn.cli import cli
 from sheetcnn.drawings.digits import draw_digit
-from sheetcnn.network.layers import Scale
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Weights
 from sheetcnn.reading.pictures.pixels import prepare
 from tests.helpers.onnx_models import Graph, export

@@ -5,7 +5,8 @@ import pytest
 from onnx import TensorProto
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network import layers as kinds
+from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.scale import Scale
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward
 from tests.helpers.networks import random_network
@@ -21,7 +22,7 @@ def test_the_reference_and_the_import_agree_with_onnxruntime(seed, tmp_path):
     np.testing.assert_allclose(forward(network, values)[-1], expected, rtol=1e-4, atol=1e-5)
     if len(values) != 2:
         imported = load_network(graph.path, pixel_divisor=1)
-        if isinstance(network.layers[-1], kinds.Dense) and len(expected) > 1:
+        if isinstance(network.layers[-1], Dense) and len(expected) > 1:
             imported = imported.first(len(imported.layers) - 1)
         outputs = forward(imported, values)[-1]
         np.testing.assert_allclose(outputs, expected, rtol=1e-4, atol=1e-5)
@@ -75,7 +76,7 @@ def test_normalisation_before_a_padded_convolution_shares_the_sheet_scaled(tmp_p
     g.add("Sub", np.reshape(mean, (3, 1, 1))).add("Div", np.reshape(std, (3, 1, 1)))
     g.add("Conv", g.random(2, 3, 3, 3), pads=[1] * 4)
     network = g.check(divisor=1 if divides else 255)
-    assert network.layers[0] == kinds.Scale("Scaled", 255, mean, std)
+    assert network.layers[0] == Scale("Scaled", 255, mean, std)
 
 
 def test_other_normalisations_that_cannot_be_folded(tmp_path):

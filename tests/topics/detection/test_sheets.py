@@ -7,7 +7,9 @@ import pytest
 
 import sheetcnn
 from sheetcnn.drawings.scenes import draw_objects, draw_scenes
-from sheetcnn.network.layers import Convolution, Scale, Sigmoid
+from sheetcnn.layers.convolution import Convolution
+from sheetcnn.layers.scale import Scale
+from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.model import Detection, Network, Weights
 from sheetcnn.reference.detection import detect
 from sheetcnn.reference.forward import forward

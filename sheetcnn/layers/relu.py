@@ -1,0 +1,22 @@
+"""ReLU: negative numbers become 0."""
+
+from dataclasses import dataclass
+
+from sheetcnn.network.layer import Activation
+from sheetcnn.spreadsheet.formula import Formula, Term
+from sheetcnn.spreadsheet.functions import IF, MAX
+
+
+@dataclass(frozen=True)
+class ReLU(Activation):
+    """The larger of each number and zero."""
+
+
+def relu(source: Formula) -> Formula:
+    """The larger of the cell and zero."""
+    return MAX(0, source)
+
+
+def relu_back(source: Formula, gradient: Term) -> Formula:
+    """The gradient passes wherever the number did."""
+    return IF(source > 0, gradient, 0)

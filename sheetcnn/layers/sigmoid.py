@@ -1,0 +1,22 @@
+"""The sigmoid: every number is squeezed to between 0 and 1."""
+
+from dataclasses import dataclass
+
+from sheetcnn.network.layer import Activation
+from sheetcnn.spreadsheet.formula import Cells, Formula, Term
+from sheetcnn.spreadsheet.functions import EXP, MAX
+
+SIGMOID_FLOOR = -700  # e^700 is near the largest number that a sheet can hold
+
+
+@dataclass(frozen=True)
+class Sigmoid(Activation):
+    """1 / (1 + e^−z), between 0 and 1."""
+
+
+def sigmoid(source: Term) -> Formula:
+    return 1 / (1 + EXP(-MAX(source, SIGMOID_FLOOR)))
+
+
+def sigmoid_back(result: Cells, gradient: Term) -> Formula:
+    return gradient * result * (1 - result)
