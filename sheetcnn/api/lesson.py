@@ -9,10 +9,10 @@ from typing import Unpack
 from sheetcnn.api.classes import ClassList, Columns, Made, Progress, make_pack, read_pupils
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import on_disk, safe_name, writing_folder
-from sheetcnn.lessons import pages
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.pack import Pack
+from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.scheme import scheme_from_stored_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import load_pack, pack_json
@@ -92,18 +92,15 @@ def lesson(
         format=format,
         separator=separator,
     )
-    workbooks, old_files = list(_workbooks(pack)), pack.record.files
+    papers, workbooks, old_files = Papers(pack), list(_workbooks(pack)), pack.record.files
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
         writing_folder(folder, force, map(on_disk, old_files)) as draft,
         ThreadPoolExecutor(2) as printer,
     ):
-        board = pages.board_steps(pack)
-        pdfs = {"teacher/board.pdf": printer.submit(pages.board_pdf, pack, board)} if board else {}
-        papers = pages.set_papers(pack)
-        loaded.table.finish()
-        pdfs["teacher/answer-key.pdf"] = printer.submit(pages.key_pdf, papers)
-        pdfs["pupils/worksheet.pdf"] = printer.submit(pages.worksheet_pdf, papers)
+        pdfs = {"teacher/board.pdf": printer.submit(papers.board_pdf)} if papers.slides else {}
+        pdfs["teacher/answer-key.pdf"] = printer.submit(papers.key_pdf)
+        pdfs["pupils/worksheet.pdf"] = printer.submit(papers.worksheet_pdf)
         files = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
         for count, (path, numbers, identity, done) in enumerate(workbooks, 1):
             save(lesson_workbook(loaded, numbers, identity, done), [draft / on_disk(path)])

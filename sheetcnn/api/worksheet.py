@@ -6,8 +6,8 @@ from typing import Unpack
 from sheetcnn.api.classes import ClassList, Columns, Made, make_pack, read_pupils
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
-from sheetcnn.lessons import pages
 from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.pages import Papers
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.scene import Options, Picture, chosen, is_typed
 from sheetcnn.topics.topic import Choices
@@ -39,8 +39,8 @@ def worksheet(
         options = {"levels": 10, **options}
     lesson = load_lesson(LAYOUTS / "practice.toml", Choices(picture, options))
     pack = make_pack(lesson, pupils, seed=seed, paper=paper)
-    papers = pages.set_papers(pack)
+    papers = Papers(pack)
     with writing(path, force) as questions, writing(key, force) as answers:
-        questions.write(pages.worksheet_pdf(papers))
-        answers.write(pages.key_pdf(papers))
+        questions.write(papers.worksheet_pdf())
+        answers.write(papers.key_pdf())
     return Made(path.parent, [path, key], papers.notes, class_summary)

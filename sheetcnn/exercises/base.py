@@ -6,9 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from sheetcnn.exercises.facts import Facts
+from sheetcnn.exercises.facts import Facts, Text
 from sheetcnn.exercises.words import Words
-from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.paper.elements import Element
 from sheetcnn.toml_table import Table
 
@@ -28,22 +27,20 @@ class Exercise:
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    lesson: Lesson
-    facts: Facts  # of this pupil's workbook
-    rng: np.random.Generator  # this pupil's own
-    application: str  # calc or excel
+    """One pupil's workbook and random numbers, and the words that all lessons share."""
+
+    facts: Facts
+    rng: np.random.Generator
+    words: Words
+    application: str = "calc"  # or excel
     on_board: bool = False
 
-    @property
-    def words(self) -> Words:
-        return self.lesson.words
+    def fill(self, text: Text, **own: str) -> str:
+        """The text with its placeholders filled. An exercise may have some of its `own`."""
+        return self.facts.fill(text, **own)
 
-    def text(self, item: Table, key: str = "text", default: str | None = None) -> str:
-        """The item's text, with its placeholders filled."""
-        return self.facts.fill(item.text(key, default), item, key)
-
-    def texts(self, item: Table, key: str, default: Sequence[str] | None = None) -> list[str]:
-        return [self.facts.fill(text, item, key) for text in item.texts(key, default)]
+    def fill_each(self, texts: Iterable[Text]) -> list[str]:
+        return list(map(self.fill, texts))
 
     def shuffled(self, count: int) -> list[int]:
         """An order that is not the given one, if there is another."""
@@ -57,7 +54,7 @@ def in_rows(rows: Iterable[Iterable[str]]) -> str:
 
 
 def draw_until(item: Table, draw: Callable[[], Drawn], is_good: Callable[[Drawn], object]) -> Drawn:
-    """Random numbers that make the exercise's point."""
+    """Draw random numbers until they make the exercise's point."""
     for _ in range(2_000):
         if is_good(drawn := draw()):
             return drawn

@@ -1,18 +1,23 @@
 """What a lesson's text may quote from the solution: {Output.range}, {Pool.A1}, {Verdict.value}."""
 
 import re
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.exercises.tasks import typed_formulas
+from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.words import PLACEHOLDER
 from sheetcnn.paper.elements import number
 from sheetcnn.spreadsheet.dialects import Dialect, address, area_name
+from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.spreadsheet.workbook import Block
-from sheetcnn.toml_table import Table, is_number
-from sheetcnn.topics.topic import Numbers, Topic
+from sheetcnn.toml_table import Table
+
+if TYPE_CHECKING:
+    from sheetcnn.topics.topic import Topic
 
 _PROPERTIES = (
     "range, first, last, sheet, shape, count, formula, value, end, max, min, sum, negatives, "
@@ -34,12 +39,34 @@ def _addresses(block: Block) -> list[str]:
     return [address(*place) for place in block.cells.places()]
 
 
+class Text(str):
+    """Words from a lesson file. They know their key, so that a bad placeholder can be reported."""
+
+    _table: Table
+    _key: str
+
+    def __new__(cls, words: str = "", table: Table | None = None, key: str = "") -> "Text":
+        text = super().__new__(cls, words)
+        text._table, text._key = table or Table({}, ""), key
+        return text
+
+    def error(self, problem: str) -> SheetcnnError:
+        return self._table.error(self._key, problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """Edits to the workbook, by the block or cell that they go in: "Rate", "Input.A1"."""
+
+    edits: dict[Text, Array]
+
+
+@dataclass(frozen=True, eq=False)
 class Facts:
-    def __init__(
-        self, topic: Topic, numbers: Numbers, dialect: Dialect, names: dict[str, str]
-    ) -> None:
-        self.topic, self.numbers, self.dialect, self.names = topic, numbers, dialect, names
-        self._changed: dict[str, Facts] = {}  # several items may make the same edits
+    topic: "Topic"
+    numbers: dict[str, Array]
+    dialect: Dialect
+    names: dict[str, str]  # the placeholders that are not about a block
 
     @cached_property
     def blocks(self) -> dict[str, Block]:
@@ -50,48 +77,42 @@ class Facts:
         assert values is not None
         return values
 
-    def changed(self, item: Table) -> "Facts":
-        """After the edits in the item's `change` table: {"Rate" = 2, "Input.A1" = 0}."""
-        if "change" not in item:
-            return self
-        from sheetcnn.reading.networks.typed_numbers import read_numbers
-
-        changes, edited = item.table("change"), dict[str, Array]()
-        for key, typed in changes.values.items():
+    def changed(self, change: Change | None) -> "Facts":
+        """The facts after some editable blocks or cells are given other numbers."""
+        edited: dict[str, Array] = {}
+        for key, new in change.edits.items() if change else ():
             name, _, cell = key.partition(".")
             block = self.blocks.get(name)
             if not block or not block.allowed or (cell and cell not in _addresses(block)):
                 editable = ", ".join(name for name, each in self.blocks.items() if each.allowed)
-                raise changes.error(key, f"is not an editable block or cell. Use {editable}.")
+                raise key.error(f"is not an editable block or cell. Use {editable}.")
             values = np.array((self.numbers | edited).get(name, self.values(name)), dtype=float)
-            new = np.array(changes.number(key)) if is_number(typed) else read_numbers(changes, key)
             if new.size not in (1, 1 if cell else values.size):
-                raise changes.error(key, f"has {new.size} numbers. Give one, or one for each cell.")
+                raise key.error(f"has {new.size} numbers. Give one, or one for each cell.")
             values.flat[[_addresses(block).index(cell)] if cell else slice(None)] = new.ravel()
             edited[name] = values
         if all((new.ravel() == self.values(name).ravel()).all() for name, new in edited.items()):
             return self
-        facts = Facts(self.topic, self.numbers | edited, self.dialect, self.names)
-        return self._changed.setdefault(repr(changes.values), facts)
+        return replace(self, numbers=self.numbers | edited)
 
-    def quoted(self, text: str, table: Table, key: str) -> list[str]:
-        """The value of each placeholder in the text, which is the table's `key`."""
-        values = []
+    def quoted(self, text: Text, **own: str) -> list[str]:
+        """The value of each placeholder in the text."""
+        values, names = [], self.names | own
         for placeholder in PLACEHOLDER.findall(text):
             name, _, what = placeholder.rpartition(".")
-            if placeholder in self.names:
-                values.append(self.names[placeholder])
+            if placeholder in names:
+                values.append(names[placeholder])
             elif name not in self.blocks:
-                known = ", ".join([*self.names, *(f"{each}.…" for each in self.blocks)])
-                raise table.error(key, f"has {{{placeholder}}}, which is unknown. Use {known}.")
+                known = ", ".join([*names, *(f"{each}.…" for each in self.blocks)])
+                raise text.error(f"has {{{placeholder}}}, which is unknown. Use {known}.")
             elif (value := self._property(name, what)) is None:
-                raise table.error(key, f"has {{{placeholder}}}. After {name}, use {_PROPERTIES}.")
+                raise text.error(f"has {{{placeholder}}}. After {name}, use {_PROPERTIES}.")
             else:
                 values.append(value)
         return values
 
-    def fill(self, text: str, table: Table, key: str) -> str:
-        values = iter(self.quoted(text, table, key))
+    def fill(self, text: Text, **own: str) -> str:
+        values = iter(self.quoted(text, **own))
         return PLACEHOLDER.sub(lambda _: next(values), text)
 
     def _property(self, name: str, what: str) -> str | None:
@@ -123,7 +144,7 @@ class Facts:
                 for cell, value in zip(_addresses(block), flat, strict=True)
                 if value == extreme
             ]
-            return " / ".join(tied[:4]) + " / …" * (len(tied) > 4)
+            return " / ".join([*tied[:4], "…"] if len(tied) > 4 else tied)
         if what in ("max", "min", "sum"):
             return as_shown(block, getattr(values, what)().item())
         counted = {"negatives": values < 0, "zeros": values == 0}

@@ -1,6 +1,7 @@
 """Layers by hand: a small grid, and a blank grid for each step after it."""
 
 from fractions import Fraction
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.pool import Pool
 from sheetcnn.layers.relu import ReLU
 from sheetcnn.network.layer import Layer
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item, between
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.typed_numbers import read_numbers
@@ -47,7 +50,7 @@ def weight_text(value: float) -> str:
 
 
 def kernel_grid(kernel: Array, title: str, side: float = 7) -> e.Element:
-    return e.grid(
+    return e.Grid(
         [[weight_text(value) for value in row] for row in kernel.tolist()], title, side=side
     )
 
@@ -74,7 +77,7 @@ def random_map(rng: np.random.Generator, side: int) -> Array:
     return np.asarray(signs * rng.integers(1, 10, side * side)).reshape(side, side)
 
 
-class Chain:
+class ByHand:
     """A grid taken through steps by the reference."""
 
     def __init__(
@@ -86,13 +89,8 @@ class Chain:
         bias: float = 0,
         block: int = 2,
     ) -> None:
-        self.steps, self.kernel, self.stride, self.bias, self.block = (
-            steps,
-            kernel,
-            stride,
-            bias,
-            block,
-        )
+        self.steps, self.kernel, self.stride = steps, kernel, stride
+        self.bias, self.block = bias, block
         self.grids, self.rounded = [source], False
         for step in steps:
             result = apply_step(step, self.grids[-1], kernel, stride, block)
@@ -139,7 +137,9 @@ class Chain:
         return e.sums(self.working(position, *place) for place in places)
 
 
-def _grid(chain: Chain, position: int, context: Context, blank: bool, worked: int = 0) -> e.Element:
+def _grid(
+    chain: ByHand, position: int, context: Context, blank: bool, worked: int = 0
+) -> e.Element:
     texts, following = e.numbers(chain.grids[position]), chain.steps[position : position + 1]
     blocks = (chain.block, chain.block) if following in (["max"], ["average"]) else None
     first = position == 0 and following == ["convolve"]
@@ -150,18 +150,20 @@ def _grid(chain: Chain, position: int, context: Context, blank: bool, worked: in
     )
     cells = e.to_fill(texts, worked) if blank else texts
     side = 8.5 if blank or context.on_board else 7.5
-    return e.grid(cells, context.words("input") * first, side=side, blocks=blocks, boxes=window)
-
-
-def _link(chain: Chain, position: int, context: Context) -> list[e.Element]:
-    step = chain.steps[position]
-    kernel = (
-        [kernel_grid(chain.kernel, context.words("kernel"))] if chain.kernel is not None else []
+    return e.Grid(
+        cells, context.words("input") if first else "", side=side, blocks=blocks, boxes=window
     )
-    return [*kernel * (step == "convolve"), e.arrow(context.words(f"step_{step}"))]
 
 
-def chain_exercise(chain: Chain, prompt: str, context: Context, step_texts: list[str]) -> Exercise:
+def _link(chain: ByHand, position: int, context: Context) -> list[e.Element]:
+    step = chain.steps[position]
+    arrow = e.Arrow(context.words(f"step_{step}"))
+    if step == "convolve" and chain.kernel is not None:
+        return [kernel_grid(chain.kernel, context.words("kernel")), arrow]
+    return [arrow]
+
+
+def chain_exercise(chain: ByHand, prompt: str, context: Context, step_texts: list[str]) -> Exercise:
     worked = int(not context.on_board)
     # A worked pool cell would give away sums that the pupil has yet to do.
     done = [
@@ -176,14 +178,14 @@ def chain_exercise(chain: Chain, prompt: str, context: Context, step_texts: list
         )
         parts += [*link, after]
         if context.on_board:
-            step = [e.row(_grid(chain, position, context, blank=False), *link, after)]
+            step = [e.Row([_grid(chain, position, context, blank=False), *link, after])]
             text = step_texts[position] if position < len(step_texts) else prompt
             pages.append(Exercise(text, step, working=chain.all_working(position)))
-    body = [e.row(*parts)]
+    body: list[e.Element] = [e.Row(parts)]
     sums = [n for n, step in enumerate(chain.steps) if step != "flatten" and done[n]]
     if sums:
         first_cells = ";  ".join(chain.working(position, 0, 0) for position in sums)
-        body.append(e.paragraph(context.words("worked", working=first_cells) + "."))
+        body.append(e.Paragraph(context.words("worked", working=first_cells) + "."))
     if chain.rounded:
         prompt += f" {context.words('rounded')}"
     short = " | ".join(
@@ -195,68 +197,78 @@ def chain_exercise(chain: Chain, prompt: str, context: Context, step_texts: list
     return Exercise(prompt, body, short, working, long=len(chain.grids[0]) > 6, steps=pages)
 
 
-def _typed(item: Table, key: str) -> Array | None:
-    if key not in item:
-        return None
-    grid = np.atleast_2d(read_numbers(item, key))
+def _read_grid(table: Table, key: str) -> Array:
+    grid = np.atleast_2d(read_numbers(table, key))
     if grid.ndim != 2 or max(grid.shape) > MOST_SIDE:
-        raise item.wrong(
+        raise table.wrong(
             key, f'at most {MOST_SIDE} rows of {MOST_SIDE} numbers, such as "1 2; 3 4"'
         )
     return grid
 
 
-def _exercise(item: Table, context: Context, steps: list[str]) -> Exercise:
-    rng, convolves = context.rng, "convolve" in steps
-    side = item.whole("size", 5 if convolves else 4, low=2, high=MOST_SIDE)
-    source, kernel, stride, padding = _typed(item, "numbers"), None, 1, 0
-    if convolves:
-        kernel, kernel_side = _typed(item, "kernel"), item.whole("kernel_size", 3, low=2, high=5)
-        stride, padding = (
-            item.whole("stride", 1, low=1, high=4),
-            item.whole("padding", 0, low=0, high=3),
-        )
+SmallGrid = Annotated[Array, _read_grid]
 
-    def draw() -> Chain:
-        grid = source
+
+class Chain(Item, kind="chain"):
+    """A typed or random grid, taken through some steps by hand."""
+
+    steps: tuple[str, ...]
+    step_texts: tuple[Text, ...] = ()  # for the board
+    size: Annotated[int, between(2, MOST_SIDE)] | None = None
+    numbers: SmallGrid | None = None
+    kernel: SmallGrid | None = None
+    kernel_size: Annotated[int, between(2, 5)] = 3
+    stride: Annotated[int, between(1, 4)] = 1
+    padding: Annotated[int, between(0, 3)] = 0
+
+    def __post_init__(self) -> None:
+        steps = self.steps
+        is_in_order = "convolve" not in steps[1:] and "flatten" not in steps[:-1]
+        if not (steps and set(steps) <= set(STEPS) and is_in_order):
+            expected = f"a list from {', '.join(STEPS)}; convolve first, flatten last"
+            raise self.table.wrong("steps", expected)
+
+    def _draw(self, rng: np.random.Generator) -> ByHand:
+        convolves, grid = "convolve" in self.steps, self.numbers
         if grid is None:
+            side = self.size or (5 if convolves else 4)
             grid = rng.integers(0, 6, (side, side)) if convolves else random_map(rng, side)
-            if steps[0] == "average":  # whole answers, for everyone
+            if self.steps[0] == "average":  # whole answers, for everyone
                 grid = rng.integers(0, 7, (side, side))
                 grid[1::2, 1::2] += (-apply_step("average", grid) * 4 % 4).astype(int)
-        weights = kernel if kernel is not None or not convolves else random_kernel(rng, kernel_side)
-        return Chain(steps, np.pad(grid, padding), weights, stride)
+        if not convolves:
+            return ByHand(list(self.steps), grid, None)
+        kernel = random_kernel(rng, self.kernel_size) if self.kernel is None else self.kernel
+        return ByHand(list(self.steps), np.pad(grid, self.padding), kernel, self.stride)
 
-    try:
-        chain = draw() if source is not None else draw_until(item, draw, Chain.teaches)
-    except SheetcnnError as error:
-        raise item.error("size", f"does not suit these steps. {error}") from error
-    return chain_exercise(chain, context.text(item), context, context.texts(item, "step_texts", ()))
-
-
-def chain(item: Table, context: Context) -> Exercise:
-    steps = list(item.texts("steps"))
-    if (
-        not steps
-        or not set(steps) <= set(STEPS)
-        or "convolve" in steps[1:]
-        or "flatten" in steps[:-1]
-    ):
-        raise item.wrong("steps", f"a list from {', '.join(STEPS)}; convolve first, flatten last")
-    return _exercise(item, context, steps)
+    def make(self, context: Context) -> Exercise:
+        try:
+            chain = draw_until(
+                self.table,
+                lambda: self._draw(context.rng),
+                lambda drawn: self.numbers is not None or drawn.teaches(),
+            )
+        except SheetcnnError as error:
+            raise self.table.error("size", f"does not suit these steps. {error}") from error
+        step_texts = context.fill_each(self.step_texts)
+        return chain_exercise(chain, context.fill(self.text), context, step_texts)
 
 
-def convolve(item: Table, context: Context) -> Exercise:
-    return _exercise(item, context, ["convolve"])
+class Convolve(Chain, kind="convolve"):
+    steps: tuple[str, ...] = ("convolve",)
 
 
-def relu(item: Table, context: Context) -> Exercise:
-    return _exercise(item, context, ["relu"])
+class ApplyReLU(Chain, kind="relu"):
+    steps: tuple[str, ...] = ("relu",)
 
 
-def pool(item: Table, context: Context) -> Exercise:
-    return _exercise(item, context, [item.choice("mode", ("max", "average"), "max")])
+class FlattenMap(Chain, kind="flatten"):
+    steps: tuple[str, ...] = ("flatten",)
 
 
-def flatten(item: Table, context: Context) -> Exercise:
-    return _exercise(item, context, ["flatten"])
+class PoolMap(Chain, kind="pool"):
+    steps: tuple[str, ...] = ("max",)
+    mode: Literal["max", "average"] = "max"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", (self.mode,))

@@ -7,13 +7,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise
-from sheetcnn.exercises.maps import MOST_SIDE, Chain, chain_exercise
+from sheetcnn.exercises.item import Item
+from sheetcnn.exercises.maps import MOST_SIDE, ByHand, chain_exercise
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.pad import Pad
 from sheetcnn.layers.pool import Pool
 from sheetcnn.layers.relu import ReLU
 from sheetcnn.paper import elements as e
-from sheetcnn.toml_table import Table
 
 _MOST_SHOWN = 20  # cells a side of a picture that is printed whole
 
@@ -30,8 +30,8 @@ def _busiest(output: Array, rows: int, columns: int, step: int) -> tuple[int, in
 def _printed(picture: Array, context: Context, *boxes: tuple[int, int, int, int, str]) -> e.Element:
     greys = (picture - picture.min()) / max(np.ptp(picture), 1e-9)
     side = 5.5 if max(picture.shape) <= _MOST_SHOWN else 3.6
-    return e.row(
-        e.grid(e.numbers(picture), context.words("picture"), side=side, greys=greys, boxes=boxes)
+    return e.Row(
+        [e.Grid(e.numbers(picture), context.words("picture"), side=side, greys=greys, boxes=boxes)]
     )
 
 
@@ -47,52 +47,54 @@ def _read_the_picture(context: Context) -> Exercise | None:
     return Exercise(words("read_picture"), body, ", ".join(answer for _, answer in answers))
 
 
-def patch(item: Table, context: Context) -> Exercise | None:
+class Patch(Item, kind="patch"):
     """Unless the network begins with one small kernel on whole pixels, pupils only read it."""
-    prompt, network, facts = context.text(item), context.lesson.topic.network, context.facts
-    if network is None:
-        return None
-    padding = [each for each in network.layers[:1] if isinstance(each, Pad)]
-    first, *later = network.layers[len(padding) :] or [None]
-    if not isinstance(first, Convolution) or len(set(first.stride)) > 1:
-        return _read_the_picture(context)
-    weights, stride = network.weights[first.name], first.stride[0]
-    if weights.values.shape[:2] != (1, 1) or max(first.size) > 7:
-        return _read_the_picture(context)
-    picture = facts.values("Input")[0]
-    for pad in padding:
-        picture = np.pad(picture, ((pad.top, pad.bottom), (pad.left, pad.right)))
 
-    steps, block, output = ["convolve"], 1, facts.values(first.name)[0]
-    most = [
-        min(side, (MOST_SIDE - k) // stride + 1)
-        for side, k in zip(output.shape, first.size, strict=True)
-    ]
-    for layer in later[:2]:
-        if isinstance(layer, ReLU):
-            steps.append("relu")
-        elif (
-            isinstance(layer, Pool)
-            and len({*layer.size, *layer.stride}) == 1
-            and layer.size[0] <= min(*most, 4)
-        ):
-            steps.append(layer.mode)
-            block = layer.size[0]
-            break
-        else:
-            break
-    rows, columns = (min(side, 4) // block * block for side in most)
-    top, left = (place * stride for place in _busiest(output, rows, columns, block))
-    height, width = (rows - 1) * stride + first.size[0], (columns - 1) * stride + first.size[1]
-    bias = 0 if weights.bias is None else weights.bias[0]
-    piece = picture[top : top + height, left : left + width]
-    chain = Chain(steps, piece, weights.values[0, 0], stride, bias, block)
+    def make(self, context: Context) -> Exercise | None:
+        prompt, network, facts = context.fill(self.text), context.facts.topic.network, context.facts
+        if network is None:
+            return None
+        padding = [each for each in network.layers[:1] if isinstance(each, Pad)]
+        first, *later = network.layers[len(padding) :] or [None]
+        if not isinstance(first, Convolution) or len(set(first.stride)) > 1:
+            return _read_the_picture(context)
+        weights, stride = network.weights[first.name], first.stride[0]
+        if weights.values.shape[:2] != (1, 1) or max(first.size) > 7:
+            return _read_the_picture(context)
+        picture = facts.values("Input")[0]
+        for pad in padding:
+            picture = np.pad(picture, ((pad.top, pad.bottom), (pad.left, pad.right)))
 
-    settings = [context.words("uses_stride", stride=stride)] * (stride > 1)
-    settings += [context.words("uses_bias", bias=e.number(bias, 6))] * bool(bias)
-    settings += [context.words("uses_padding")] * len(padding)
-    exercise = chain_exercise(chain, " ".join([prompt, *settings]), context, [])
-    if max(picture.shape) > _MOST_SHOWN:
-        return exercise
-    whole = _printed(picture, context, (left, top, width, height, ""))
-    return replace(exercise, body=[whole, *exercise.body], long=True)
+        steps, block, output = ["convolve"], 1, facts.values(first.name)[0]
+        most = [
+            min(side, (MOST_SIDE - k) // stride + 1)
+            for side, k in zip(output.shape, first.size, strict=True)
+        ]
+        for layer in later[:2]:
+            if isinstance(layer, ReLU):
+                steps.append("relu")
+            elif (
+                isinstance(layer, Pool)
+                and len({*layer.size, *layer.stride}) == 1
+                and layer.size[0] <= min(*most, 4)
+            ):
+                steps.append(layer.mode)
+                block = layer.size[0]
+                break
+            else:
+                break
+        rows, columns = (min(side, 4) // block * block for side in most)
+        top, left = (place * stride for place in _busiest(output, rows, columns, block))
+        height, width = (rows - 1) * stride + first.size[0], (columns - 1) * stride + first.size[1]
+        bias = 0 if weights.bias is None else weights.bias[0]
+        piece = picture[top : top + height, left : left + width]
+        chain = ByHand(steps, piece, weights.values[0, 0], stride, bias, block)
+
+        used = {"uses_stride": stride > 1, "uses_bias": bias, "uses_padding": padding}
+        values = {"stride": stride, "bias": e.number(bias, 6)}
+        settings = [context.words(key, **values) for key, is_used in used.items() if is_used]
+        exercise = chain_exercise(chain, " ".join([prompt, *settings]), context, [])
+        if max(picture.shape) > _MOST_SHOWN:
+            return exercise
+        whole = _printed(picture, context, (left, top, width, height, ""))
+        return replace(exercise, body=[whole, *exercise.body], long=True)

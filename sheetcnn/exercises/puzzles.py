@@ -1,13 +1,15 @@
 """Exercises that run a layer backwards, or check someone else's."""
 
 from string import ascii_uppercase
+from typing import Literal
 
 import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
+from sheetcnn.exercises.item import Item
 from sheetcnn.exercises.maps import (
-    Chain,
+    ByHand,
     apply_step,
     kernel_grid,
     products,
@@ -17,64 +19,76 @@ from sheetcnn.exercises.maps import (
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.retouch import negative
-from sheetcnn.toml_table import Table
 
 
-def match_kernel(item: Table, context: Context) -> Exercise:
+class MatchKernel(Item, kind="match-kernel"):
     """The picture is a bright corner, so that each kernel leaves its own mark."""
-    rng, words = context.rng, context.words
-    kernels = [read_kernel(name) for name in ("vertical-edge", "horizontal-edge", "identity")]
-    picture = np.zeros((5, 5), dtype=int)
-    picture[rng.integers(2, 4) :, rng.integers(2, 4) :] = rng.integers(1, 4)
-    picture = np.rot90(picture, int(rng.integers(4)))
-    maps, order = (
-        [apply_step("convolve", picture, kernel) for kernel in kernels],
-        context.shuffled(3),
-    )
-    letters = [ascii_uppercase[order.index(n)] for n in range(3)]
-    small = 5.8
-    body = [
-        e.row(
-            e.grid(e.numbers(picture), words("picture"), side=small, greys=picture / picture.max()),
-            *(
-                kernel_grid(kernel, f"{words('kernel')} {n}", small)
-                for n, kernel in enumerate(kernels, 1)
+
+    def make(self, context: Context) -> Exercise:
+        rng, words = context.rng, context.words
+        kernels = [read_kernel(name) for name in ("vertical-edge", "horizontal-edge", "identity")]
+        picture = np.zeros((5, 5), dtype=int)
+        picture[rng.integers(2, 4) :, rng.integers(2, 4) :] = rng.integers(1, 4)
+        picture = np.rot90(picture, int(rng.integers(4)))
+        maps, order = (
+            [apply_step("convolve", picture, kernel) for kernel in kernels],
+            context.shuffled(3),
+        )
+        letters = [ascii_uppercase[order.index(n)] for n in range(3)]
+        small = 5.8
+        body = [
+            e.Row(
+                [
+                    e.Grid(
+                        e.numbers(picture),
+                        words("picture"),
+                        side=small,
+                        greys=picture / picture.max(),
+                    ),
+                    *(
+                        kernel_grid(kernel, f"{words('kernel')} {n}", small)
+                        for n, kernel in enumerate(kernels, 1)
+                    ),
+                    *(
+                        e.Grid(e.numbers(maps[n]), f"{words('map')} {letters[n]}", side=small)
+                        for n in order
+                    ),
+                ]
             ),
-            *(
-                e.grid(e.numbers(maps[n]), f"{words('map')} {letters[n]}", side=small)
-                for n in order
-            ),
-        ),
-        e.blanks([(f"{words('kernel')} {n} →", letter) for n, letter in enumerate(letters, 1)]),
-    ]
-    return Exercise(context.text(item), body, " ".join(letters))
+            e.blanks([(f"{words('kernel')} {n} →", letter) for n, letter in enumerate(letters, 1)]),
+        ]
+        return Exercise(context.fill(self.text), body, " ".join(letters))
 
 
-def missing_input(item: Table, context: Context) -> Exercise:
+class MissingInput(Item, kind="missing-input"):
     """The hidden number's weight is not 0, so just one number fits."""
-    rng, words = context.rng, context.words
-    window, kernel = rng.integers(1, 7, (3, 3)), random_kernel(rng)
-    row, column = np.argwhere(kernel == 2)[0]
-    result, hidden = apply_step("convolve", window, kernel), e.number(window[row, column])
-    cells = e.numbers(window)
-    cells[row][column] = "?"
-    others = np.where(kernel == 2, 0, kernel)
-    rest = apply_step("convolve", window, others).item()
-    working = (
-        f"{products(window, others)} = {e.number(rest)};  "
-        f"({e.number(result.item())} − {e.bracketed(e.number(rest))}) ÷ 2 = {hidden}."
-    )
-    parts = e.row(
-        e.grid(cells, words("window"), side=7),
-        kernel_grid(kernel, words("kernel")),
-        e.arrow(words("step_convolve")),
-        e.grid(e.numbers(result), side=7),
-        e.blanks([(words("missing"), hidden)]),
-    )
-    return Exercise(context.text(item), [parts], hidden, working)
+
+    def make(self, context: Context) -> Exercise:
+        rng, words = context.rng, context.words
+        window, kernel = rng.integers(1, 7, (3, 3)), random_kernel(rng)
+        row, column = np.argwhere(kernel == 2)[0]
+        result, hidden = apply_step("convolve", window, kernel), e.number(window[row, column])
+        cells = e.numbers(window)
+        cells[row][column] = "?"
+        others = np.where(kernel == 2, 0, kernel)
+        rest = apply_step("convolve", window, others).item()
+        working = (
+            f"{products(window, others)} = {e.number(rest)};  "
+            f"({e.number(result.item())} − {e.bracketed(e.number(rest))}) ÷ 2 = {hidden}."
+        )
+        parts = e.Row(
+            [
+                e.Grid(cells, words("window"), side=7),
+                kernel_grid(kernel, words("kernel")),
+                e.Arrow(words("step_convolve")),
+                e.Grid(e.numbers(result), side=7),
+                e.blanks([(words("missing"), hidden)]),
+            ]
+        )
+        return Exercise(context.fill(self.text), [parts], hidden, working)
 
 
-def _mistaken(chain: Chain) -> Array:
+def _mistaken(chain: ByHand) -> Array:
     """The step's result as a common mistake would have it, in every cell."""
     source, step = chain.grids[0], chain.steps[0]
     if step == "relu":
@@ -84,39 +98,46 @@ def _mistaken(chain: Chain) -> Array:
     return apply_step("convolve", source, np.abs(np.asarray(chain.kernel)))
 
 
-def find_mistake(item: Table, context: Context) -> Exercise:
-    rng, words = context.rng, context.words
-    step = item.choice("step", ("relu", "max", "convolve"))
+class FindMistake(Item, kind="find-mistake"):
+    step: Literal["relu", "max", "convolve"]
 
-    def draw() -> Chain:
-        if step == "convolve":
-            return Chain([step], rng.integers(0, 6, (4, 4)), random_kernel(rng))
-        return Chain(
-            [step], random_map(rng, 4) if step == "relu" else rng.integers(0, 10, (4, 6)), None
+    def make(self, context: Context) -> Exercise:
+        rng, words = context.rng, context.words
+        step = self.step
+
+        def draw() -> ByHand:
+            if step == "convolve":
+                return ByHand([step], rng.integers(0, 6, (4, 4)), random_kernel(rng))
+            return ByHand(
+                [step], random_map(rng, 4) if step == "relu" else rng.integers(0, 10, (4, 6)), None
+            )
+
+        chain = draw_until(self.table, draw, lambda each: (_mistaken(each) != each.grids[1]).any())
+        (source, right), wrong = chain.grids, _mistaken(chain)
+        row, column = rng.choice(np.argwhere(wrong != right)).tolist()
+        shown = right.copy()
+        shown[row, column] = wrong[row, column]
+        kernel = [] if chain.kernel is None else [kernel_grid(chain.kernel, words("kernel"))]
+        answers = [
+            (words("row"), str(row + 1)),
+            (words("column"), str(column + 1)),
+            (words("should_be"), e.number(right[row, column])),
+        ]
+        body = [
+            e.Row(
+                [
+                    e.Grid(e.numbers(source), side=6.5, blocks=(2, 2) if step == "max" else None),
+                    *kernel,
+                    e.Arrow(words(f"step_{step}")),
+                    e.Grid(e.numbers(shown), side=6.5),
+                ]
+            ),
+            e.blanks(answers),
+        ]
+        working = f"{chain.working(0, row, column)}. {words(f'mistake_{step}')}"
+        return Exercise(
+            context.fill(self.text), body, ", ".join(answer for _, answer in answers), working
         )
-
-    chain = draw_until(item, draw, lambda each: (_mistaken(each) != each.grids[1]).any())
-    (source, right), wrong = chain.grids, _mistaken(chain)
-    row, column = rng.choice(np.argwhere(wrong != right)).tolist()
-    shown = right.copy()
-    shown[row, column] = wrong[row, column]
-    kernel = [] if chain.kernel is None else [kernel_grid(chain.kernel, words("kernel"))]
-    answers = [
-        (words("row"), str(row + 1)),
-        (words("column"), str(column + 1)),
-        (words("should_be"), e.number(right[row, column])),
-    ]
-    body = [
-        e.row(
-            e.grid(e.numbers(source), side=6.5, blocks=(2, 2) if step == "max" else None),
-            *kernel,
-            e.arrow(words(f"step_{step}")),
-            e.grid(e.numbers(shown), side=6.5),
-        ),
-        e.blanks(answers),
-    ]
-    working = f"{chain.working(0, row, column)}. {words(f'mistake_{step}')}"
-    return Exercise(context.text(item), body, ", ".join(answer for _, answer in answers), working)
 
 
 _LETTERS = {
@@ -129,18 +150,22 @@ _LETTERS = {
 }
 
 
-def pixel_art(item: Table, context: Context) -> Exercise:
+class PixelArt(Item, kind="pixel-art"):
     """A dark letter on light paper, in greys from 0 to 9, to read and to invert."""
-    letter = str(context.rng.choice(list(_LETTERS)))
-    ink = np.array([[mark == "#" for mark in row] for row in _LETTERS[letter].split()])
-    picture = context.rng.integers(0, 3, ink.shape) + 7 * ~ink
-    inverted = e.numbers(negative(picture, 9))
-    parts = e.row(
-        e.grid(e.numbers(picture), context.words("picture"), side=8),
-        e.arrow(context.words("step_negative")),
-        e.grid(e.to_fill(inverted, int(not context.on_board)), side=8),
-    )
-    short = f"{in_rows(inverted)} | {letter}"
-    return Exercise(
-        context.text(item), [parts, e.blanks([(context.words("letter"), letter)])], short
-    )
+
+    def make(self, context: Context) -> Exercise:
+        letter = str(context.rng.choice(list(_LETTERS)))
+        ink = np.array([[mark == "#" for mark in row] for row in _LETTERS[letter].split()])
+        picture = context.rng.integers(0, 3, ink.shape) + 7 * ~ink
+        inverted = e.numbers(negative(picture, 9))
+        parts = e.Row(
+            [
+                e.Grid(e.numbers(picture), context.words("picture"), side=8),
+                e.Arrow(context.words("step_negative")),
+                e.Grid(e.to_fill(inverted, int(not context.on_board)), side=8),
+            ]
+        )
+        short = f"{in_rows(inverted)} | {letter}"
+        return Exercise(
+            context.fill(self.text), [parts, e.blanks([(context.words("letter"), letter)])], short
+        )

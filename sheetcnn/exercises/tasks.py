@@ -1,74 +1,98 @@
-"""A spreadsheet task: one block of the solution that the pupil must write."""
+"""A spreadsheet task: one block of the solution that the pupil must write, and its steps."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Self
 
-import numpy as np
-
-from sheetcnn.spreadsheet.dialects import Dialect, spell_all
-from sheetcnn.spreadsheet.formula import Constant, Formula, references, walk
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item
+from sheetcnn.paper import elements as e
+from sheetcnn.spreadsheet.dialects import address, area_name
+from sheetcnn.spreadsheet.filling import can_fill, typed_formulas
 from sheetcnn.spreadsheet.workbook import Block
-from sheetcnn.toml_table import Table
 
 MOST_TYPED_CELLS = 4  # of a block that cannot be filled
 
 
-@dataclass(frozen=True)
-class Task:
+def _step(context: Context, key: str, **values: str) -> str:
+    return context.words(f"{key}_{context.application}", **values)
+
+
+class _Steps(Item):
+    then: Text = Text()  # a last step
+
+    def _exercise(self, context: Context, steps: list[list[e.Element]]) -> Exercise:
+        if self.then:
+            steps = [*steps, [e.Paragraph(context.fill(self.then))]]
+        return Exercise(context.fill(self.text), [e.Steps(steps)])
+
+    def _sheet(self, key: str, context: Context) -> str:
+        sheets = (block.cells.sheet for block in context.facts.blocks.values())
+        return self.table.choice(key, list(dict.fromkeys(sheets)))
+
+
+class Task(_Steps, kind="task"):
     block: str
-    title: str
-    new_sheet: bool  # the pupil adds its sheet
-    discover: bool  # its formula is not printed
-    optional: bool  # for early finishers: neither checked nor marked
-    hint: str
+    new_sheet: bool = False  # the pupil adds its sheet
+    copy_of: str = ""  # the pupil makes its sheet as a copy of this one
+    discover: bool = False  # its formula is not printed
+    optional: bool = False  # for early finishers: neither checked nor marked
+    hint: str = ""
+
+    def checked(self, blocks: dict[str, Block]) -> Self:
+        """With its title, and its block spelt as the workbook spells it."""
+        possible = [
+            name
+            for name, block in blocks.items()
+            if block.formula and block.values is not None and block.values.dtype.kind in "if"
+        ]
+        name = self.table.choice("block", possible)
+        cells = blocks[name].cells
+        if not can_fill(blocks[name]) and cells.rows.size > MOST_TYPED_CELLS:
+            raise self.table.error(
+                "block", f"is {name}, which no one formula fills. Choose a single map or list."
+            )
+        if self.new_sheet and (name != cells.sheet or cells.bounds[:2] != (0, 0)):
+            raise self.table.error(
+                "new_sheet", f"needs a grid that starts in A1, and {name} does not."
+            )
+        return replace(self, block=name, title=self.title or name)
+
+    def make(self, context: Context) -> Exercise:
+        blocks, words = context.facts.blocks, context.words
+        block = blocks[self.checked(blocks).block]
+        sheet, (top, left, bottom, right) = block.cells.sheet, block.cells.bounds
+        steps: list[list[e.Element]] = []
+        if self.copy_of:
+            source = self._sheet("copy_of", context)
+            steps.append([e.Paragraph(_step(context, "copy_sheet", source=source, sheet=sheet))])
+        elif self.new_sheet:
+            steps.append([e.Paragraph(_step(context, "add_sheet", sheet=sheet))])
+
+        formulas = typed_formulas(block, context.facts.dialect)
+        for place, typed in formulas.items():
+            key = "find_formula" if self.discover else "type_formula"
+            instruction = e.Paragraph(words(key, sheet=sheet, cell=address(*place)))
+            steps.append([instruction, e.Formula(e.Answer(typed) if self.discover else typed)])
+        if len(formulas) < block.cells.rows.size:
+            down, across = _step(context, "fill_down"), _step(context, "fill_right")
+            both = words("then", first=down, second=across)
+            how = down if left == right else across if top == bottom else both
+            area = area_name(*block.cells.bounds)
+            steps.append([e.Paragraph(_step(context, "fill", range=area, how=how))])
+        return self._exercise(context, steps)
 
 
-def read_task(table: Table, blocks: dict[str, Block]) -> Task:
-    possible = [
-        name
-        for name, block in blocks.items()
-        if block.formula and block.values is not None and block.values.dtype.kind in "if"
-    ]
-    name = table.choice("block", possible)
-    block = blocks[name]
-    if not can_fill(block) and block.cells.rows.size > MOST_TYPED_CELLS:
-        raise table.error(
-            "block", f"is {name}, which no one formula fills. Choose a single map or list."
-        )
-    task = Task(
-        name,
-        table.text("title", name),
-        table.flag("new_sheet"),
-        table.flag("discover"),
-        table.flag("optional"),
-        table.text("hint", ""),
-    )
-    if task.new_sheet and (name != block.cells.sheet or block.cells.bounds[:2] != (0, 0)):
-        raise table.error("new_sheet", f"needs a grid that starts in A1, and {name} does not.")
-    return task
+class Colours(_Steps, kind="colours"):
+    """Copying one sheet's colours and cell sizes to another."""
 
+    from_: str
+    to: str
 
-def pupil_formula(block: Block) -> Formula:
-    formula = block.to_fill or block.formula
-    assert formula is not None
-    return formula
-
-
-def can_fill(block: Block) -> bool:
-    """Whether filling the first cell's formula over the block's rectangle gives every cell's."""
-    cells, formula = block.cells, pupil_formula(block)
-    top, left, bottom, right = cells.bounds
-    if (bottom - top + 1) * (right - left + 1) != cells.rows.size:
-        return False
-    moves = [part.value for part in walk(formula) if isinstance(part, Constant)]
-    for area in references(formula):
-        for end in (area.first, area.last):
-            moves.append(end.rows if end.fixed_rows else end.rows - cells.rows)
-            moves.append(end.columns if end.fixed_columns else end.columns - cells.columns)
-    return all(np.all(move == move.flat[0]) for move in moves)
-
-
-def typed_formulas(block: Block, dialect: Dialect) -> dict[tuple[int, int], str]:
-    """What the pupil types, by cell: the first cell's formula, or all if it cannot be filled."""
-    texts = spell_all(pupil_formula(block), dialect, block.cells)
-    typed = sorted(zip(block.cells.places(), texts, strict=True))
-    return {place: f"={text}" for place, text in typed[: 1 if can_fill(block) else None]}
+    def make(self, context: Context) -> Exercise:
+        steps = [
+            _step(context, "copy_look", source=self._sheet("from", context)),
+            _step(context, "paste_look", sheet=self._sheet("to", context)),
+            context.words("unselect"),
+        ]
+        return self._exercise(context, [[e.Paragraph(step)] for step in steps])

@@ -10,15 +10,16 @@ from functools import reduce
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.exercises.tasks import Task, can_fill
+from sheetcnn.exercises.tasks import Task
 from sheetcnn.exercises.words import PLACEHOLDER, Words
 from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.packs.record import CHECK_SHEET, stamp
 from sheetcnn.sheets import look
-from sheetcnn.sheets.layout import text
+from sheetcnn.sheets.layout import sentence, text
 from sheetcnn.spreadsheet import functions as f
 from sheetcnn.spreadsheet.dependencies import precedents
 from sheetcnn.spreadsheet.dialects import address, area_name, column_name
+from sheetcnn.spreadsheet.filling import can_fill
 from sheetcnn.spreadsheet.formula import (
     Call,
     Cells,
@@ -58,19 +59,6 @@ def _checksum_matches(cell: Cells, values: Array) -> Formula:
     residues = (np.floor(values * 10_000 + 0.3183) % _PRIME + salts).astype(np.int64)
     residue = f.MOD(f.INT(cell * 10_000 + 0.3183), _PRIME) + salts
     return f.MOD(residue**2, _PRIME).equals(residues**2 % _PRIME)
-
-
-def _sentence(words: Words, key: str, terms: dict[str, Term]) -> Formula:
-    """The words as a formula, in which a placeholder may be a live count."""
-    parts: list[Term] = [""]
-    for position, part in enumerate(PLACEHOLDER.split(words.texts[key])):
-        term = terms[part] if position % 2 else part
-        if isinstance(term, str) and isinstance(parts[-1], str):
-            parts[-1] += term
-        else:
-            parts.append(term)
-    kept = [as_formula(part) for part in parts if not isinstance(part, str) or part]
-    return reduce(Formula.__and__, kept or [as_formula("")])
 
 
 class _Working:
@@ -162,7 +150,7 @@ def _state(working: _Working, task: Task, block: Block, done: bool) -> tuple[For
     terms: dict[str, Term] = {**fixed, "right": good + typed, "typed": typed, "errors": errors}
 
     def say(key: str, **more: str) -> Formula:
-        return _sentence(words, f"check_{key}", terms | more)
+        return sentence(words.texts[f"check_{key}"], **terms | more)
 
     def blank(down: int, across: int) -> Formula:
         return first.shifted(down, across).equals("")
@@ -185,8 +173,8 @@ def _state(working: _Working, task: Task, block: Block, done: bool) -> tuple[For
             for source, edited in working.changed_givens(block)
         ]
     if can_fill(block):
-        cases += [(blank(0, right - left), say("columns"))] * (right > left)
-        cases += [(blank(bottom - top, 0), say("rows"))] * (bottom > top)
+        ends = {"columns": (0, right - left), "rows": (bottom - top, 0)}
+        cases += [(blank(*end), say(key)) for key, end in ends.items() if any(end)]
     cases += [(good + typed < block.cells.rows.size, say("partly")), (typed > 0, say("typed"))]
     if task.new_sheet:
         beyond = _anywhere(name, 1, right + 2), _anywhere(name, bottom + 2, 1)
@@ -245,7 +233,7 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
 
     count, done = len(clear), sum(task in finished for task in lesson.tasks)
     live = total(f.IF(each, 1, 0) for each in clear)
-    to_do = _sentence(words, "check_to_do", {"done": live, "count": str(count)})
+    to_do = sentence(words.texts["check_to_do"], done=live, count=str(count))
     now = (
         words("check_all_clear") if done == count else words("check_to_do", done=done, count=count)
     )

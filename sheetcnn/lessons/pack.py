@@ -76,9 +76,9 @@ def _digest(*parts: object) -> str:
 def _new_edition(lesson: Lesson, seed: int) -> Edition:
     """Its id follows from how it is marked, so the class and most wording leave it unchanged."""
     scheme, standard = make_scheme(lesson), _plain(lesson.standard)
-    edition = _digest(scheme_to_json(scheme), lesson.title, standard, seed)[:8]
+    edition = _digest(scheme_to_json(scheme), lesson.script.title, standard, seed)[:8]
     numbers = {STANDARD: standard}
-    return Edition(edition, lesson.name, lesson.title, lesson.file, seed, scheme, numbers)
+    return Edition(edition, lesson.name, lesson.script.title, lesson.file, seed, scheme, numbers)
 
 
 def _numbers(lesson: Lesson, edition: Edition, record: PackRecord) -> dict[str, PlainNumbers]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.exercises.tasks import pupil_formula
 from sheetcnn.lessons.lesson import Lesson, read_lesson
 from sheetcnn.packs.scheme import (
     Grid,
@@ -22,6 +21,7 @@ from sheetcnn.packs.scheme import (
 )
 from sheetcnn.reading.networks.data import network_from_data
 from sheetcnn.spreadsheet.dialects import EXCEL, area_name, spell, spell_all
+from sheetcnn.spreadsheet.filling import pupil_formula
 from sheetcnn.spreadsheet.formula import Place, reads
 from sheetcnn.spreadsheet.workbook import Block, Sheet
 from sheetcnn.toml_table import Table

@@ -1,11 +1,12 @@
-"""What a page is made of, as plain data for templates/paper/elements.typ.
+"""What a page is made of. templates/paper/elements.typ draws each element.
 
-An `Answer` anywhere in it is printed in the key, and never reaches a pupil's PDF.
+An `Answer` anywhere in it is printed in the key, and never reaches a pupil's PDF. A field named
+`words` may hold *bold* and `typed` spans; all other text is printed exactly as it is.
 """
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import copysign
 from typing import Any
 
@@ -13,7 +14,6 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 
-Element = dict[str, Any]
 _MARKUP = re.compile(r"`([^`]+)`|\*([^*\s][^*]*)\*")
 
 
@@ -29,7 +29,7 @@ class Worked:
     value: str
 
 
-Cell = str | Answer | Worked
+Entry = str | Answer | Worked  # in one cell or box
 
 
 def number(value: float, decimals: int = 2) -> str:
@@ -61,49 +61,11 @@ def rich(words: str) -> list[Any]:
     return spans
 
 
-def paragraph(words: str) -> Element:
-    return {"is": "paragraph", "spans": rich(words)}
-
-
-def formula(typed: str | Answer) -> Element:
-    return {"is": "formula", "text": typed}
-
-
-def grid(
-    rows: Sequence[Sequence[Cell]],
-    title: str = "",
-    *,
-    side: float = 9,
-    blocks: tuple[int, int] | None = None,
-    greys: Array | None = None,
-    boxes: Sequence[tuple[float, float, float, float, str]] = (),
-    rulers: tuple[Sequence[str], Sequence[str]] | None = None,
-) -> Element:
-    """Square cells of `side` mm, wider if their numbers need it.
-
-    `blocks` draws heavy lines every so many rows and columns; `greys` run from 0 (black) to 1;
-    `boxes` are (left, top, width, height, label) in cells; `rulers` name the rows and columns.
-    """
-    texts = [cell if isinstance(cell, str) else cell.value for row in rows for cell in row]
-    width = max(side, round(max(map(len, texts)) * 0.21 * min(side, 9) + 1.6, 1))
-    return {
-        "is": "grid",
-        "title": title,
-        "rows": rows,
-        "height": side,
-        "width": width,
-        "blocks": blocks,
-        "greys": None if greys is None else np.round(greys, 2).tolist(),
-        "boxes": boxes,
-        "rulers": rulers,
-    }
-
-
 def numbers(values: Array, decimals: int = 2) -> list[list[str]]:
     return [[number(value, decimals) for value in row] for row in np.atleast_2d(values).tolist()]
 
 
-def to_fill(rows: Sequence[Sequence[str]], worked: int = 0) -> list[list[Cell]]:
+def to_fill(rows: Sequence[Sequence[str]], worked: int = 0) -> list[list[Entry]]:
     """Blanks for these answers, but for the first `worked` of them."""
     return [
         [Worked(text) if r * len(row) + c < worked else Answer(text) for c, text in enumerate(row)]
@@ -111,55 +73,98 @@ def to_fill(rows: Sequence[Sequence[str]], worked: int = 0) -> list[list[Cell]]:
     ]
 
 
-def row(*parts: Element | str) -> Element:
+class Element:
+    """Typst gets each as its fields, with its class's name under "is"."""
+
+
+@dataclass(frozen=True)
+class Paragraph(Element):
+    words: str
+
+
+@dataclass(frozen=True)
+class Formula(Element):
+    text: str | Answer
+
+
+@dataclass
+class Grid(Element):
+    """Square cells of `side` mm, wider if their numbers need it."""
+
+    rows: Sequence[Sequence[Entry]]
+    title: str = ""
+    side: float = 9
+    blocks: tuple[int, int] | None = None  # heavy lines every so many rows and columns
+    greys: Array | None = None  # from 0 (black) to 1
+    boxes: Sequence[tuple[float, float, float, float, str]] = ()  # left, top, width, height, label
+    rulers: tuple[Sequence[str], Sequence[str]] | None = None  # names of the rows and columns
+    width: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        texts = [cell if isinstance(cell, str) else cell.value for row in self.rows for cell in row]
+        self.width = max(self.side, round(max(map(len, texts)) * 0.21 * min(self.side, 9) + 1.6, 1))
+
+
+@dataclass(frozen=True)
+class Row(Element):
     """Side by side, wrapping if they must. A text is a sign between them, such as × or →."""
-    return {
-        "is": "row",
-        "parts": [
-            {"is": "sign", "text": part} if isinstance(part, str) else part for part in parts
-        ],
-    }
+
+    parts: Sequence[Element | str]
 
 
-def arrow(label: str) -> Element:
-    return {"is": "arrow", "text": label}
+@dataclass(frozen=True)
+class Arrow(Element):
+    text: str
 
 
-def table(head: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Element:
-    return {"is": "table", "head": head, "rows": rows}
+@dataclass(frozen=True)
+class Table(Element):
+    head: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
 
 
-def blanks(pairs: Sequence[tuple[str, str]], stacked: bool = False) -> Element:
+@dataclass(frozen=True)
+class Labelled:
+    words: str
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Blanks(Element):
     """A labelled box for each answer, on one line if they fit and are not `stacked`."""
-    return {
-        "is": "blanks",
-        "stacked": stacked,
-        "pairs": [[rich(label), Answer(answer)] for label, answer in pairs],
-    }
+
+    boxes: Sequence[Labelled]
+    stacked: bool = False
 
 
-def lines(count: int, answer: str, label: str = "") -> Element:
-    return {"is": "lines", "count": count, "label": label, "answer": Answer(rich(answer))}
+def blanks(pairs: Sequence[tuple[str, str]], stacked: bool = False) -> Blanks:
+    return Blanks([Labelled(label, Answer(answer)) for label, answer in pairs], stacked)
 
 
-def steps(parts: Sequence[Sequence[Element]]) -> Element:
-    return {"is": "steps", "steps": parts}
+@dataclass(frozen=True)
+class Statements(Element):
+    """Each comes after a small box for a number, a letter or a tick."""
+
+    boxes: Sequence[Labelled]
+    columns: int = 1
 
 
-def marked(entries: Sequence[tuple[Cell, str]], columns: int = 1) -> Element:
-    """Statements, each after a small box for a number, a letter or a tick."""
-    return {
-        "is": "marked",
-        "entries": [[mark, rich(words)] for mark, words in entries],
-        "columns": columns,
-    }
+@dataclass(frozen=True)
+class Lines(Element):
+    """Room to write. In the key, the answer stands in its place."""
+
+    count: int
+    answer: Answer  # a Paragraph
+    label: str = ""
 
 
-def gaps(parts: Sequence[str]) -> Element:
-    """Text in which every second part is left out."""
-    spans = [
-        span
-        for position, part in enumerate(parts)
-        for span in ([["gap", Answer(part)]] if position % 2 else rich(part))
-    ]
-    return {"is": "gaps", "spans": spans}
+@dataclass(frozen=True)
+class Steps(Element):
+    steps: Sequence[Sequence[Element]]
+
+
+@dataclass(frozen=True)
+class Gaps(Element):
+    """A sentence in pieces, each followed by a gap or by nothing."""
+
+    pieces: Sequence[Labelled]

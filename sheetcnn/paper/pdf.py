@@ -9,15 +9,17 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import typst
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.paper.elements import Answer, Worked
+from sheetcnn.paper.elements import Answer, Worked, rich
+from sheetcnn.paper.pages import Slide
 
 LAYOUTS = Path(str(files("sheetcnn.templates") / "paper"))
 PAPERS = {"a4": "a4", "letter": "us-letter"}
-_COPIES_AT_A_TIME = 24
-_RUNS_REMEMBERED = 11  # Typst frees a cached page only when so many runs have not used it
+_COPIES_AT_ONCE = 48
+_COPIES_IN_A_LOT = 6  # beyond that. Typst keeps the pages of its last ten runs in memory
 # Typst brings its own fonts for these. Others may need the system's, which are slow to list.
 _ALWAYS_THERE = frozenset(map(chr, [10, *range(0x20, 0x7F), *range(0xA0, 0x180)])) | set(
     "−–—‘’“”…→σ≤≥½√"
@@ -82,18 +84,19 @@ def _are_shaped(texts: list[str]) -> bool:
 
 
 def _as_json(data: object, answers: bool) -> str:
-    def plain(value: object) -> object:
+    def plain(value: Any) -> object:
         if isinstance(value, Worked):
             return {"worked": value.value}
         if isinstance(value, Answer):
             return {"answer": value.value if answers else None}
-        raise TypeError(f"{value!r} cannot be printed")
+        if isinstance(value, np.ndarray):
+            return value.round(2).tolist()
+        if isinstance(value, Slide):
+            return vars(value) | {"exercise": json.loads(_as_json(value.exercise, value.answered))}
+        spans = {"words": rich(value.words)} if hasattr(value, "words") else {}
+        return {"is": type(value).__name__.lower(), **vars(value), **spans}
 
     return json.dumps(data, default=plain, ensure_ascii=False)
-
-
-def without_answers(data: dict[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(_as_json(data, answers=False)))
 
 
 def render(layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4") -> bytes:
@@ -109,15 +112,13 @@ def render(layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4
 
 def render_copies(layout: str, data: dict[str, Any], copies: list[Any], paper: str = "a4") -> bytes:
     """Many pupils' pages, without answers. To bound its memory, Typst gets a few at a time."""
-    if len(copies) <= 2 * _COPIES_AT_A_TIME:
+    if len(copies) <= _COPIES_AT_ONCE:
         return render(layout, {**data, "copies": copies}, answers=False, paper=paper)
     from pypdf import PdfWriter
 
     joined, stream = PdfWriter(), BytesIO()
-    for start in range(0, len(copies), _COPIES_AT_A_TIME):
-        some = copies[start : start + _COPIES_AT_A_TIME]
+    for start in range(0, len(copies), _COPIES_IN_A_LOT):
+        some = copies[start : start + _COPIES_IN_A_LOT]
         joined.append(BytesIO(render_copies(layout, data, some, paper)))
-        for _ in range(_RUNS_REMEMBERED):
-            typst.compile(b"", font_paths=_fonts(False))
     joined.write(stream)
     return stream.getvalue()

@@ -1,6 +1,7 @@
 """The kinds of workbook that a lesson can be about."""
 
 from importlib import import_module
+from pathlib import Path
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.toml_table import Table
@@ -24,3 +25,9 @@ def open_topic(table: Table, choices: Choices) -> Topic:
     if not topic.takes_picture and (choices.picture or choices.options.keys() - {"palette"}):
         raise SheetcnnError("This lesson makes its own numbers. Leave out the picture's options.")
     return topic(table, choices)
+
+
+def import_topic_exercises() -> None:
+    """A topic's own kinds of item are in its exercises.py. Any lesson may use them."""
+    for path in Path(__file__).parent.glob("*/exercises.py"):
+        import_module(f"sheetcnn.topics.{path.parent.name}.exercises")

@@ -49,7 +49,7 @@
 })
 
 #let draw-grid(it, zoom) = {
-  let (width, height) = (it.width * zoom * 1mm, it.height * zoom * 1mm)
+  let (width, height) = (it.width * zoom * 1mm, it.side * zoom * 1mm)
   let (rows, columns) = (it.rows.len(), it.rows.first().len())
   let cells = it.rows.flatten().map(shown)
   let fill = if it.greys != none {
@@ -66,7 +66,7 @@
     range(0, columns + 1, step: across).map(x => grid.vline(x: x, stroke: 2pt * zoom))
   }
   let body = box(width: columns * width, height: rows * height, {
-    set text(size: calc.min(10.5, it.height * 1.55) * zoom * 1pt, dir: ltr)
+    set text(size: calc.min(10.5, it.side * 1.55) * zoom * 1pt, dir: ltr)
     grid(columns: (width,) * columns, rows: height, stroke: 0.45pt + if it.boxes.len() > 0 { luma(120) } else { black }, fill: fill, align: center + horizon, ..cells, ..heavy)
     for (n, (x, y, w, h, label)) in it.boxes.enumerate() {
       let stroke = (2.3pt, (thickness: 2.3pt, dash: (7pt, 3pt)), (thickness: 2.3pt, dash: "dotted"), 3pt + luma(150), 1pt).at(calc.rem(n, 5))
@@ -89,10 +89,11 @@
 }
 
 #let draw(it, zoom: 1) = {
+  if type(it) == str { return pad(top: 0.6em, text(size: 1.3em, it)) }
   let kind = it.is
   set text(dir: ltr) if kind in ("grid", "row")
-  if kind == "paragraph" { prose(spans(it.spans)) }
-  else if kind == "gaps" { par(leading: 1.15em, spacing: 1.1em, spans(it.spans)) }
+  if kind == "paragraph" { prose(spans(it.words)) }
+  else if kind == "gaps" { par(leading: 1.15em, spacing: 1.1em, it.pieces.map(piece => spans(piece.words) + if piece.entry != "" { spans((("gap", piece.entry),)) }).join()) }
   else if kind == "formula" {
     let hidden = type(it.text) != str
     let words = if hidden { it.text.answer } else { it.text }
@@ -100,14 +101,13 @@
     block(width: 100%, inset: (x: 6pt, y: 4.5pt), radius: 2pt, stroke: 0.5pt, fill: if not hidden { luma(246) }, spacing: 0.5em, body)
   }
   else if kind == "grid" { box(draw-grid(it, zoom)) }
-  else if kind == "sign" { pad(top: 0.6em, text(size: 1.3em, it.text)) }
   else if kind == "arrow" { stack(spacing: 0.2em, align(center, text(size: 0.85em, style: "italic", it.text)), align(center, text(size: 1.4em, sym.arrow.r))) }
   else if kind == "row" {
     // An arrow stays on the line of whatever it points at.
     let groups = ((),)
     for part in it.parts {
       groups.last().push(draw(part, zoom: zoom))
-      if part.is not in ("arrow", "sign") { groups.push(()) }
+      if type(part) != str and part.is != "arrow" { groups.push(()) }
     }
     let group(parts) = box(baseline: 50%, if parts.len() == 1 { parts.first() } else { grid(columns: parts.len(), column-gutter: 0.65em, align: horizon, ..parts) })
     par(leading: 1em, spacing: 0.8em, groups.filter(parts => parts != ()).map(group).join(h(0.65em, weak: true) + sym.zws))
@@ -123,7 +123,7 @@
     )
   }
   else if kind == "blanks" {
-    let pairs = it.pairs.map(((label, cell)) => {
+    let pairs = it.boxes.map(((words: label, entry: cell)) => {
       let long = cell.answer != none and cell.answer.len() > 10
       (spans(label), box(width: if long { auto } else { 6em }, inset: (x: 3pt), height: 2.05em, stroke: 0.45pt, align(center + horizon, shown(cell))))
     })
@@ -133,8 +133,8 @@
   }
   else if kind == "lines" {
     let label = if it.label != "" { italic(it.label) + h(0.5em) }
-    if it.answer.answer == () { }
-    else if it.answer.answer != none { par(label + answered(spans(it.answer.answer))) }
+    let answer = it.answer.answer
+    if answer != none { if answer.words != () { par(label + answered(spans(answer.words))) } }
     else {
       grid(columns: 1fr, rows: (1.9em,) * it.count, stroke: (bottom: 0.4pt + luma(90)), align: bottom, inset: (bottom: 2pt), label, ..([],) * (it.count - 1))
     }
@@ -143,9 +143,9 @@
   else if kind == "steps" {
     for (n, parts) in it.steps.enumerate() { hanging(numbering("a)", n + 1), 1.5em, parts.map(draw).join()) }
   }
-  else if kind == "marked" {
+  else if kind == "statements" {
     grid(columns: (1.65em, auto) * it.columns, column-gutter: (0.5em, 1.4em) * it.columns, row-gutter: 0.3em, align: horizon,
-      ..it.entries.map(((mark, words)) => (
+      ..it.boxes.map(((entry: mark, words)) => (
         box(width: 1.65em, height: 1.65em, stroke: 0.45pt, align(center + horizon, shown(mark))), spans(words),
       )).flatten())
   }
@@ -156,11 +156,11 @@
 // Only a long exercise may split across pages, and then between its grids.
 #let exercise(it) = block(breakable: it.long, above: 1.35em, sticky: it.number == none, {
   let body = {
-    if it.text.len() > 0 { prose(spans(it.text)) }
+    if it.words.len() > 0 { prose(spans(it.words)) }
     it.body.map(draw).join()
     let working = it.working.answer
-    if working != none and working.len() > 0 {
-      block(stroke: (left: 1.5pt + answer-ink), inset: (left: 6pt, y: 2pt), text(size: 0.9em, fill: answer-ink, spans(working)))
+    if working != none and working.words.len() > 0 {
+      block(stroke: (left: 1.5pt + answer-ink), inset: (left: 6pt, y: 2pt), text(size: 0.9em, fill: answer-ink, spans(working.words)))
     }
   }
   if it.number == none { body } else { hanging(bold(str(it.number)), 1.9em, body) }
@@ -173,9 +173,9 @@
   )
   if copy.partners != "" { align(right, text(size: 0.9em, style: "italic", copy.partners)) }
   if copy.aims.len() > 0 {
-    block(width: 100%, fill: pale, inset: 8pt, radius: 3pt, above: 1em, { bold(words.aims); list(..copy.aims.map(spans)) })
+    block(width: 100%, fill: pale, inset: 8pt, radius: 3pt, above: 1em, { bold(words.aims); list(..copy.aims.map(aim => spans(aim.words))) })
   }
-  for section in copy.sections {
+  for section in copy.parts {
     if section.new_page { pagebreak(weak: true) }
     let body = section-title(section.title) + section.exercises.map(exercise).join()
     if section.together { block(breakable: false, above: 1.7em, body) } else { body }

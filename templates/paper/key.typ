@@ -6,13 +6,13 @@
 
 #if data.plan.len() > 0 {
   text(size: 2em, weight: "bold")[#data.title: #words.key]
-  par(spans(data.before))
+  par(spans(data.before.words))
   section-title(words.plan)
   table(columns: (auto, 9em, 1fr), stroke: (x: none, y: 0.4pt), inset: (x: 5pt, y: 6pt),
-    ..data.plan.map(((time, title, notes)) => (time, strong(title), spans(notes))).flatten())
+    ..data.plan.map(row => (row.time, strong(row.title), spans(row.words))).flatten())
   if data.mistakes.len() > 0 {
     section-title(words.mistakes)
-    list(spacing: 0.8em, ..data.mistakes.map(spans))
+    list(spacing: 0.8em, ..data.mistakes.map(each => spans(each.words)))
   }
   pagebreak()
 }

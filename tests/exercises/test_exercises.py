@@ -10,9 +10,8 @@ from scipy.signal import correlate2d
 import sheetcnn
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
-from sheetcnn.lessons.item_kinds import make_exercise
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.paper.elements import Answer, paragraph
+from sheetcnn.lessons.lesson import load_lesson, read_item
+from sheetcnn.paper.elements import Answer, Grid, Paragraph
 from sheetcnn.spreadsheet.dialects import CALC
 from sheetcnn.toml_table import Table
 from sheetcnn.topics.topic import Choices
@@ -24,7 +23,7 @@ def exercises(kind, options=None, count=25, **keys):
     facts = Facts(lesson.topic, lesson.standard, CALC, {})
     for seed in range(count):
         item = Table({"kind": kind, "text": "Do it.", **keys}, "test")
-        yield make_exercise(item, Context(lesson, facts, np.random.default_rng(seed), "calc"))
+        yield read_item(item).make(Context(facts, np.random.default_rng(seed), lesson.words))
 
 
 def value(cell):
@@ -33,11 +32,11 @@ def value(cell):
 
 
 def grids(exercise):
-    parts = [part for element in exercise.body for part in element.get("parts", [])]
+    parts = [part for element in exercise.body for part in getattr(element, "parts", [])]
     return [
-        np.array([[value(cell) for cell in row] for row in part["rows"]])
+        np.array([[value(cell) for cell in row] for row in part.rows])
         for part in parts
-        if part["is"] == "grid"
+        if isinstance(part, Grid)
     ]
 
 
@@ -59,7 +58,7 @@ def test_averages_are_whole_and_only_the_first_cell_is_worked():
     for exercise in exercises("pool", mode="average"):
         source, pool = grids(exercise)
         assert np.array_equal(pool, blocks(source).mean(-1).round())
-        cells = [cell for row in exercise.body[0]["parts"][-1]["rows"] for cell in row]
+        cells = [cell for row in exercise.body[0].parts[-1].rows for cell in row]
         assert [isinstance(cell, Answer) for cell in cells] == [False, True, True, True]
 
 
@@ -82,7 +81,7 @@ def test_convolve_with_stride_and_padding():
 def test_a_patch_of_the_picture(options):
     (exercise,) = exercises("patch", {"levels": 10, **options}, count=1)
     picture, piece, kernel, output = grids(exercise)
-    left, top, width, height, _ = exercise.body[0]["parts"][0]["boxes"][0]
+    left, top, width, height, _ = exercise.body[0].parts[0].boxes[0]
     assert np.array_equal(piece, picture[top : top + height, left : left + width])
     step = options.get("stride", 1)
     expected = correlate2d(piece, kernel, "valid")[::step, ::step] + options.get("bias", 0)
@@ -136,8 +135,8 @@ def test_there_is_one_mistake_to_find(step):
 def test_the_vote_has_a_winner():
     for exercise in exercises("vote", labels=["a", "b"]):
         table = exercise.body[0]
-        weights = np.array([list(map(value, row[1:])) for row in table["rows"]])
-        scores = weights @ list(map(value, table["head"][1:]))
+        weights = np.array([list(map(value, row[1:])) for row in table.rows])
+        scores = weights @ list(map(value, table.head[1:]))
         *printed, winner = exercise.short.split(", ")
         assert list(map(value, printed)) == scores.tolist()
         assert scores[0] != scores[1]
@@ -146,7 +145,7 @@ def test_the_vote_has_a_winner():
 
 def test_a_vote_on_given_numbers():
     for exercise in exercises("vote", labels=["a", "b"], numbers="7 2 0 9", count=3):
-        assert exercise.body[0]["head"][1:] == ["7", "2", "0", "9"]
+        assert exercise.body[0].head[1:] == ["7", "2", "0", "9"]
     with pytest.raises(sheetcnn.SheetcnnError, match="four numbers"):
         next(exercises("vote", labels=["a", "b"], numbers="7 2"))
 
@@ -154,16 +153,16 @@ def test_a_vote_on_given_numbers():
 def test_the_worked_convolution_has_all_nine_products():
     for exercise in exercises("convolve", count=3):
         source, kernel, _ = grids(exercise)
-        worked = "".join(text for _, text in exercise.body[1]["spans"])
+        worked = exercise.body[1].words
         pairs = [list(map(value, pair)) for pair in re.findall(r"(\d)×\(?(−?\d)", worked)]
         assert pairs == np.c_[source[:3, :3].ravel(), kernel.ravel()].tolist()
 
 
 def test_the_layers_of_another_network():
     (exercise,) = exercises("layers", count=1, network="lenet5", total="In all")
-    weights = [row[-1].value for row in exercise.body[0]["rows"] if row[-1] != "–"]
+    weights = [row[-1].value for row in exercise.body[0].rows if row[-1] != "–"]
     assert weights == ["156", "2416", "48,120", "10,164", "850"]
-    assert exercise.body[-1]["pairs"][0][1] == Answer("61,706")
+    assert exercise.body[-1].boxes[0].entry == Answer("61,706")
     assert "Dense2: 84 × 120 + 84 = 10,164" in exercise.working.replace("\u00a0", " ")
     with pytest.raises(sheetcnn.SheetcnnError, match="lenet5"):
         next(exercises("layers", network="lenet"))
@@ -171,23 +170,23 @@ def test_the_layers_of_another_network():
 
 def test_then_is_the_last_step():
     plain, longer = (
-        next(exercises("task", block="Output", **keys)).body[0]["steps"]
+        next(exercises("task", block="Output", **keys)).body[0].steps
         for keys in ({}, {"then": "Save."})
     )
-    assert longer == [*plain, [paragraph("Save.")]]
+    assert longer == [*plain, [Paragraph("Save.")]]
 
 
 def test_a_flattened_map_keeps_its_rows_in_the_key():
     (exercise,) = exercises("blocks", {"size": "7"}, count=1, show=["?Output"], flat=True)
     rows = [row.split() for row in exercise.short.split(" / ")]
-    boxes = [cell for row in exercise.body[0]["parts"][0]["rows"] for cell in row]
+    boxes = [cell for row in exercise.body[0].parts[0].rows for cell in row]
     assert np.shape(rows) == (5, 5)
     assert boxes[:25] == [Answer(text) for row in rows for text in row]
 
 
 def test_output_sizes():
     for exercise in exercises("output-size"):
-        for n, k, p, s, side in (map(value, row) for row in exercise.body[0]["rows"]):
+        for n, k, p, s, side in (map(value, row) for row in exercise.body[0].rows):
             assert side == len(range(0, int(n + 2 * p - k + 1), int(s)))
 
 
@@ -202,7 +201,7 @@ def test_one_of_four_different_options_is_right(ask, text):
             if ask == "max-pool"
             else (given[0] + 2 * given[2] - given[1]) // given[3] + 1
         )
-        options = [value(spans[-1][1].strip()) for _, spans in exercise.body[0]["entries"]]
+        options = [value(box.words.split()[-1]) for box in exercise.body[0].boxes]
         assert len(set(options)) == 4
         assert options["ABCD".index(exercise.short)] == right
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import sheetcnn
-from sheetcnn.exercises.tasks import typed_formulas
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.spreadsheet.dialects import EXCEL, address, area_name, spell_all
+from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.spreadsheet.read.workbook import ErrorValue, read_workbook
 from tests.helpers import pdfs
 from tests.helpers.applications import libreoffice, stored_values, work_in_calc
@@ -80,7 +80,7 @@ def test_stored_values_of_starters_and_catch_ups_are_true(folders, tmp_path):
         )
         paths.append(folder / "pupils" / variant.file)
         (catch_up,) = (folder / "teacher").glob("catch-up-1-*")
-        identity = Identity(pack.id, "catch-up-1")
+        identity = pack.identity("catch-up-1")
         books.append(lesson_workbook(pack.lesson, pack.lesson.standard, identity, 1))
         paths.append(catch_up)
     for book, found in zip(books, libreoffice(paths, tmp_path), strict=True):
@@ -129,7 +129,7 @@ def test_each_pupil_gets_at_most_four_sides_and_starts_a_new_sheet(folders):
 
 def test_the_teacher_gets_a_40_minute_plan_a_board_and_every_pupils_answers(folders):
     pack = open_pack(folders[0])
-    assert sum(section.minutes for section in pack.lesson.sections) == 40
+    assert sum(section.minutes for section in pack.lesson.script.section) == 40
     assert pdfs.pages(folders[0] / "teacher/board.pdf")
     key = pdfs.all_text(folders[0] / "teacher/answer-key.pdf")
     assert all(variant.code in key for variant in pack.variants)

@@ -9,7 +9,8 @@ import pytest
 
 import sheetcnn
 from sheetcnn import SheetcnnError
-from sheetcnn.lessons import pages
+from sheetcnn.lessons.pages import Papers
+from sheetcnn.paper.pages import Copy, Part, Printed
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.starter import lesson_workbook
@@ -185,7 +186,7 @@ def test_a_failed_run_leaves_no_half_pack_and_keeps_the_old_one(tmp_path, monkey
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(pages, "key_pdf", full_disk)
+    monkeypatch.setattr(Papers, "key_pdf", full_disk)
     for name in ("old", "new"):
         with pytest.raises(SheetcnnError, match="No space"):
             sheetcnn.lesson(output=tmp_path / name, copies=2, force=True)
@@ -286,10 +287,8 @@ def test_nothing_of_earlier_pupils_is_in_the_last_ones_workbook(name, ending, tm
 
 
 def test_numbers_and_formulas_run_left_to_right_on_a_right_to_left_page():
-    text = rich("−583 `=$A$1`")
-    exercise = {"text": text, "body": [], "working": Answer([]), "long": False, "number": None}
-    section = {"title": "x", "new_page": False, "together": False, "exercises": [exercise]}
-    copy = {"aims": [], "sections": [section], "code": "", "name": "x", "partners": ""}
+    exercise = Printed("−583 `=$A$1`", [], Answer(None), False, None)
+    copy = Copy([], [Part("x", [exercise])], "", "x")
     pdf = render_copies("worksheet", {"title": "x", "language": "ar", "words": {}}, [copy])
     printed = pdfs.all_text(BytesIO(pdf))
     assert "=$A$1" in printed
@@ -299,9 +298,7 @@ def test_numbers_and_formulas_run_left_to_right_on_a_right_to_left_page():
 @pytest.mark.parametrize("count", [3, 50])
 def test_every_page_has_its_own_pupils_code(count):
     """Three sides leave a blank one, and 50 pupils are set in several lots."""
-    sections = [{"title": "x", "new_page": True, "together": False, "exercises": []}] * 2
-    copy = {"aims": [], "sections": sections, "name": "x", "partners": ""}
-    copies = [copy | {"code": f"No{n}."} for n in range(count)]
+    copies = [Copy([], [Part("x", [], new_page=True)] * 2, f"No{n}.", "x") for n in range(count)]
     pdf = render_copies("worksheet", {"title": "x", "words": {}}, copies)
     found = ["".join(re.findall(r"No\d+\.", page)) for page in pdfs.pages(BytesIO(pdf))]
     assert found == [code for n in range(count) for code in [f"No{n}."] * 3 + [""]]

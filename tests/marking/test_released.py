@@ -9,10 +9,10 @@ import openpyxl
 import pytest
 
 import sheetcnn
-from sheetcnn.exercises.tasks import typed_formulas
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.spreadsheet.dialects import EXCEL, address
+from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.topics.topic import Choices
 
 RELEASED = Path(__file__).with_name("released")

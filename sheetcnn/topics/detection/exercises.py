@@ -8,20 +8,27 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.drawings.scenes import SQUARES, draw_box, draw_chain
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item
+from sheetcnn.exercises.quiz import statements
 from sheetcnn.network.model import Detection
 from sheetcnn.paper import elements as e
 from sheetcnn.reference import detection as reference
-from sheetcnn.toml_table import Table
 
 _GRID = 7
 _PICTURE = 70  # pixels a side, so that a cell has ten
 
 
-def _labels(item: Table, context: Context, *usual: str) -> list[str]:
-    labels = context.texts(item, "labels", usual)
-    if len(labels) != len(usual):
-        raise item.wrong("labels", f"a list of {len(usual)} texts, for {', '.join(usual)}")
-    return labels
+class _Labelled(Item):
+    labels: tuple[Text, ...] = ()
+
+    def _labels(self, context: Context, key: str) -> list[str]:
+        usual = context.words(f"labels_{key}").split("|")
+        if self.labels and len(self.labels) != len(usual):
+            raise self.table.wrong(
+                "labels", f"a list of {len(usual)} texts, for {', '.join(usual)}"
+            )
+        return context.fill_each(self.labels) or usual
 
 
 def _squared(
@@ -33,145 +40,163 @@ def _squared(
     ]
     names = [str(n + 1) for n in range(squares)]
     blank = [[""] * squares] * squares
-    return e.grid(blank, title, side=side, boxes=boxes, rulers=(names, names) if rulers else None)
+    return e.Grid(blank, title, side=side, boxes=boxes, rulers=(names, names) if rulers else None)
 
 
-def _answers(texts: Sequence[str], worked: bool = False) -> list[e.Cell]:
+def _answers(texts: Sequence[str], worked: bool = False) -> list[e.Entry]:
     return [e.Worked(text) if worked else e.Answer(text) for text in texts]
 
 
-def classify_or_detect(item: Table, context: Context) -> Exercise:
+class ClassifyOrDetect(_Labelled, kind="classify-or-detect"):
     """Two jobs of each sort, chosen for each pupil."""
-    jobs = []
-    for key, mark in zip(("classify", "detect"), _labels(item, context, "C", "D"), strict=True):
-        if not (texts := context.texts(item, key)):
-            raise item.wrong(key, "a list of one or more jobs")
-        jobs += [(mark, texts[n]) for n in context.rng.permutation(len(texts))[:2]]
-    jobs = [jobs[position] for position in context.shuffled(len(jobs))]
-    body = [e.marked([(e.Answer(mark), job) for mark, job in jobs])]
-    short = " ".join(mark for mark, _ in jobs)
-    return Exercise(context.text(item), body, short, context.text(item, "why", ""))
+
+    classify: tuple[Text, ...]
+    detect: tuple[Text, ...]
+    why: Text = Text()
+
+    def make(self, context: Context) -> Exercise:
+        jobs = []
+        for typed, mark in zip(
+            (self.classify, self.detect), self._labels(context, "jobs"), strict=True
+        ):
+            texts = context.fill_each(typed)
+            jobs += [(mark, texts[n]) for n in context.rng.permutation(len(texts))[:2]]
+        jobs = [jobs[position] for position in context.shuffled(len(jobs))]
+        body = [statements(jobs)]
+        short = " ".join(mark for mark, _ in jobs)
+        return Exercise(context.fill(self.text), body, short, context.fill(self.why))
 
 
-def _written(rows: Sequence[Sequence[e.Cell]]) -> str:
+def _written(rows: Sequence[Sequence[e.Entry]]) -> str:
     """What the pupil writes in a table, in the order of its boxes."""
     answers = ([cell.value for cell in row if isinstance(cell, e.Answer)] for row in rows)
     return in_rows(filter(None, answers))
 
 
-def owner(item: Table, context: Context) -> Exercise:
+class Owner(_Labelled, kind="owner"):
     """Three objects, each with its centre well inside a cell that does not hold its corner."""
-    rng, words = context.rng, context.words
 
-    def draw() -> Array:
-        centres = rng.integers(1, _GRID - 1, (3, 2)) + rng.choice([0.35, 0.5, 0.65], (3, 2))
-        halves = rng.choice([0.85, 1.1, 1.25], (3, 2))
-        return np.asarray(np.c_[centres - halves, centres + halves].round(2))
+    def make(self, context: Context) -> Exercise:
+        rng, words = context.rng, context.words
 
-    def is_apart(edges: Array) -> bool:
-        return not np.triu(reference.iou_table(edges + np.array([-1, -1, 1, 1]) / 10), 1).any()
+        def draw() -> Array:
+            centres = rng.integers(1, _GRID - 1, (3, 2)) + rng.choice([0.35, 0.5, 0.65], (3, 2))
+            halves = rng.choice([0.85, 1.1, 1.25], (3, 2))
+            return np.asarray(np.c_[centres - halves, centres + halves].round(2))
 
-    edges = draw_until(item, draw, is_apart)
-    cells = e.numbers(reference.owners(edges, (_GRID, _GRID), (_GRID, _GRID)) + 1)
-    rows = [[letter, *_answers(cell)] for letter, cell in zip("ABC", cells, strict=True)]
-    head = [*_labels(item, context, "Object"), words("row"), words("column")]
-    body = [e.row(_squared(edges, _GRID, 8, rulers=True), e.table(head, rows))]
-    return Exercise(context.text(item), body, in_rows(cells))
+        def is_apart(edges: Array) -> bool:
+            return not np.triu(reference.iou_table(edges + np.array([-1, -1, 1, 1]) / 10), 1).any()
+
+        edges = draw_until(self.table, draw, is_apart)
+        cells = e.numbers(reference.owners(edges, (_GRID, _GRID), (_GRID, _GRID)) + 1)
+        rows = [[letter, *_answers(cell)] for letter, cell in zip("ABC", cells, strict=True)]
+        head = [*self._labels(context, "owner"), words("row"), words("column")]
+        body = [e.Row([_squared(edges, _GRID, 8, rulers=True), e.Table(head, rows)])]
+        return Exercise(context.fill(self.text), body, in_rows(cells))
 
 
-def decode_box(item: Table, context: Context) -> Exercise:
+class DecodeBox(_Labelled, kind="decode-box"):
     """Two boxes of a 70-pixel picture, across and then down. The first line is done."""
-    head = _labels(item, context, "Cell", "It gives", "Centre", "Size", "Starts at", "Ends at")
-    rng, words, sums = context.rng, context.words, []
-    rows: list[list[e.Cell]] = []
-    middle = [row * _GRID + column for row in (2, 3, 4) for column in (2, 3, 4)]
-    for box, cell in zip("PQ", rng.choice(middle, 2, replace=False), strict=True):
-        place = divmod(int(cell), _GRID)
-        numbers = np.r_[rng.choice(range(1, 10), 2, False), rng.choice([2, 4, 6], 2, False)] / 10
-        maps = np.ones((6, _GRID, _GRID))
-        maps[:4, *place] = numbers
-        boxes = reference.decode(maps, (_PICTURE, _PICTURE))
-        for axis, (line, letters) in enumerate((("column", "xw"), ("row", "yh"))):
-            start, end = boxes.edges[cell, axis::2]
-            number, (inside, share) = place[1 - axis] + 1, map(e.number, numbers[axis::2])
-            centre, size, *ends = map(
-                e.number, (boxes.centres[cell, axis], end - start, start, end)
+
+    def make(self, context: Context) -> Exercise:
+        head = self._labels(context, "decode")
+        rng, words, sums = context.rng, context.words, []
+        rows: list[list[e.Entry]] = []
+        middle = [row * _GRID + column for row in (2, 3, 4) for column in (2, 3, 4)]
+        for box, cell in zip("PQ", rng.choice(middle, 2, replace=False), strict=True):
+            place = divmod(int(cell), _GRID)
+            numbers = (
+                np.r_[rng.choice(range(1, 10), 2, False), rng.choice([2, 4, 6], 2, False)] / 10
             )
-            given = (
-                f"{box}: {words(line)} {number}",
-                f"{letters[0]} = {inside}, {letters[1]} = {share}",
-            )
-            rows.append([*given, *_answers([centre, size, *ends], not rows)])
-            sums.append(
-                f"({number} − 1 + {inside}) × {_PICTURE // _GRID} = {centre}; {share} × {_PICTURE} "
-                f"= {size}; {centre} − {size} ÷ 2 = {ends[0]}; {centre} + {size} ÷ 2 = {ends[1]}."
-            )
-    body = [e.table(head, rows), e.paragraph(words("worked", working=sums[0]))]
-    return Exercise(context.text(item), body, _written(rows), "  ".join(sums[1:]))
+            maps = np.ones((6, _GRID, _GRID))
+            maps[:4, *place] = numbers
+            boxes = reference.decode(maps, (_PICTURE, _PICTURE))
+            for axis, (line, letters) in enumerate((("column", "xw"), ("row", "yh"))):
+                start, end = boxes.edges[cell, axis::2]
+                number, (inside, share) = place[1 - axis] + 1, map(e.number, numbers[axis::2])
+                centre, size, *ends = map(
+                    e.number, (boxes.centres[cell, axis], end - start, start, end)
+                )
+                given = (
+                    f"{box}: {words(line)} {number}",
+                    f"{letters[0]} = {inside}, {letters[1]} = {share}",
+                )
+                rows.append([*given, *_answers([centre, size, *ends], not rows)])
+                sums.append(
+                    f"({number} − 1 + {inside}) × {_PICTURE // _GRID} = {centre}; {share} × {_PICTURE} "
+                    f"= {size}; {centre} − {size} ÷ 2 = {ends[0]}; {centre} + {size} ÷ 2 = {ends[1]}."
+                )
+        body = [e.Table(head, rows), e.Paragraph(words("worked", working=sums[0]))]
+        return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
 
 
-def count_iou(item: Table, context: Context) -> Exercise:
+class CountIoU(_Labelled, kind="count-iou"):
     """A small overlap, which is done; then a large one, and boxes that only touch."""
-    rng, head = context.rng, _labels(item, context, "Pair", "Overlap", "Union", "IoU")
 
-    def pair(low: float, high: float) -> Array:
-        def is_good(edges: Array) -> bool:
-            reach = np.minimum(*edges[:, 2:]) - np.maximum(*edges[:, :2])
-            meet = reach.min() >= 0 and reach.max() > 1 and (edges[0] != edges[1]).all()
-            return bool(meet and low <= reference.iou(*edges) <= high)
+    def make(self, context: Context) -> Exercise:
+        rng, head = context.rng, self._labels(context, "iou")
 
-        return draw_until(item, lambda: np.array([draw_box(rng, 6), draw_box(rng, 6, 2)]), is_good)
+        def pair(low: float, high: float) -> Array:
+            def is_good(edges: Array) -> bool:
+                reach = np.minimum(*edges[:, 2:]) - np.maximum(*edges[:, :2])
+                meet = reach.min() >= 0 and reach.max() > 1 and (edges[0] != edges[1]).all()
+                return bool(meet and low <= reference.iou(*edges) <= high)
 
-    pairs = [pair(0.1, 0.25), *rng.permutation([pair(0.32, 0.7), pair(0, 0)])]
-    rows: list[list[e.Cell]] = []
-    sums = []
-    for number, edges in enumerate(pairs, 1):
-        shared, (one, other) = reference.overlap_sides(*edges).prod(), reference.areas(edges)
-        ratio = float(reference.iou(*edges))
-        overlap, union, iou = map(e.number, (shared, one + other - shared, ratio))
-        rows.append([str(number), *_answers([overlap, union, iou], not rows)])
-        sums.append(f"{one} + {other} − {overlap} = {union}; {overlap} ÷ {union} = {iou}.")
-    grids = [_squared(edges, 6, 6, f"{head[0]} {n}") for n, edges in enumerate(pairs, 1)]
-    body = [
-        e.row(*grids),
-        e.table(head, rows),
-        e.paragraph(context.words("worked", working=sums[0])),
-    ]
-    return Exercise(context.text(item), body, _written(rows), "  ".join(sums[1:]))
-
-
-def suppress(item: Table, context: Context) -> Exercise:
-    """Five boxes out of order, with their IoUs given. The text may quote the two thresholds."""
-    box, score, rank, verdict, kept, dropped = _labels(
-        item, context, "Box", "Score", "Rank", "Keep?", "yes", "no"
-    )
-    limits = Detection()
-    edges, scores = draw_chain(context.rng, limits)
-    fate = reference.suppress(edges, scores, np.zeros(len(scores)), limits)
-    ranks, table = context.shuffled(len(scores)), reference.iou_table(edges)
-    letters = ascii_uppercase[: len(ranks)]
-    rows = [
-        [
-            letter,
-            f"{scores[n]:.2f}",
-            *("–" if other == n else e.number(table[n, other]) for other in ranks),
-            *_answers([str(n + 1), kept if fate.kept[n] else dropped]),
-        ]
-        for letter, n in zip(letters, ranks, strict=True)
-    ]
-    sums = []
-    for n in range(len(ranks)):
-        rival = int(fate.rivals[n].argmax())
-        why = f" ({scores[n]:.2f} < {limits.confidence})" * (not fate.confident[n])
-        if fate.confident[n] and not fate.kept[n]:
-            why = (
-                f" ({letters[ranks.index(rival)]}: {e.number(table[n, rival])} > {limits.overlap})"
+            return draw_until(
+                self.table, lambda: np.array([draw_box(rng, 6), draw_box(rng, 6, 2)]), is_good
             )
-        sums.append(f"{letters[ranks.index(n)]} {kept if fate.kept[n] else dropped}{why}")
-    prompt = item.text("text").replace("{confidence}", str(limits.confidence))
-    prompt = context.facts.fill(prompt.replace("{overlap}", str(limits.overlap)), item, "text")
-    head = [box, score, *letters, rank, verdict]
-    inset = np.arange(len(ranks))[:, None] * [1, 1, -1, -1] / 16  # so that shared edges show
-    body = [e.row(_squared((edges + inset)[ranks], SQUARES, 5.5), e.table(head, rows))]
-    working = f"{'; '.join(sums)}. {context.text(item, 'why', '')}".strip()
-    return Exercise(prompt, body, _written(rows), working)
+
+        pairs = [pair(0.1, 0.25), *rng.permutation([pair(0.32, 0.7), pair(0, 0)])]
+        rows: list[list[e.Entry]] = []
+        sums = []
+        for number, edges in enumerate(pairs, 1):
+            shared, (one, other) = reference.overlap_sides(*edges).prod(), reference.areas(edges)
+            ratio = float(reference.iou(*edges))
+            overlap, union, iou = map(e.number, (shared, one + other - shared, ratio))
+            rows.append([str(number), *_answers([overlap, union, iou], not rows)])
+            sums.append(f"{one} + {other} − {overlap} = {union}; {overlap} ÷ {union} = {iou}.")
+        grids = [_squared(edges, 6, 6, f"{head[0]} {n}") for n, edges in enumerate(pairs, 1)]
+        body = [
+            e.Row(grids),
+            e.Table(head, rows),
+            e.Paragraph(context.words("worked", working=sums[0])),
+        ]
+        return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
+
+
+class Suppress(_Labelled, kind="suppress"):
+    """Five boxes out of order, with their IoUs given. The text may quote the two thresholds."""
+
+    why: Text = Text()
+
+    def make(self, context: Context) -> Exercise:
+        box, score, rank, verdict, kept, dropped = self._labels(context, "suppress")
+        limits = Detection()
+        edges, scores = draw_chain(context.rng, limits)
+        fate = reference.suppress(edges, scores, np.zeros(len(scores)), limits)
+        ranks, table = context.shuffled(len(scores)), reference.iou_table(edges)
+        letters = ascii_uppercase[: len(ranks)]
+        rows = [
+            [
+                letter,
+                f"{scores[n]:.2f}",
+                *("–" if other == n else e.number(table[n, other]) for other in ranks),
+                *_answers([str(n + 1), kept if fate.kept[n] else dropped]),
+            ]
+            for letter, n in zip(letters, ranks, strict=True)
+        ]
+        sums = []
+        for n in range(len(ranks)):
+            rival = int(fate.rivals[n].argmax())
+            why = "" if fate.confident[n] else f" ({scores[n]:.2f} < {limits.confidence})"
+            if fate.confident[n] and not fate.kept[n]:
+                why = f" ({letters[ranks.index(rival)]}: {e.number(table[n, rival])} > {limits.overlap})"
+            sums.append(f"{letters[ranks.index(n)]} {kept if fate.kept[n] else dropped}{why}")
+        prompt = context.fill(
+            self.text, confidence=str(limits.confidence), overlap=str(limits.overlap)
+        )
+        head = [box, score, *letters, rank, verdict]
+        inset = np.arange(len(ranks))[:, None] * [1, 1, -1, -1] / 16  # so that shared edges show
+        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 5.5), e.Table(head, rows)])]
+        working = f"{'; '.join(sums)}. {context.fill(self.why)}".strip()
+        return Exercise(prompt, body, _written(rows), working)

@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 import pytest
+from sheetcnn.lessons.lesson import read_item
+from sheetcnn.paper import elements
 from sheetcnn.network.topic import Detection
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
 from sheetcnn.lessons.check import Identity
-from sheetcnn.lessons.item_kinds import make_exercise
 from sheetcnn.lessons.lesson import load_lesson, read_lesson
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.lessons.starter import lesson_workbook
@@ -105,13 +106,13 @@ def exercises(lesson, kind, **keys):
     facts = Facts(lesson.topic, lesson.standard, CALC, {})
     for seed in range(40):
         item = Table({"kind": kind, "text": "Do it.", **keys}, "test")
-        made = make_exercise(item, Context(lesson, facts, np.random.default_rng(seed), "calc"))
-        parts = [part for element in made.body for part in element.get("parts", [element])]
-        (rows,) = (part["rows"] for part in parts if part["is"] == "table")
+        made = read_item(item).make(Context(facts, np.random.default_rng(seed), lesson.words))
+        parts = [part for element in made.body for part in getattr(element, "parts", [element])]
+        (rows,) = (part.rows for part in parts if isinstance(part, elements.Table))
         blanks = [cell.value for row in rows for cell in row if isinstance(cell, Answer)]
         assert made.short.replace("/", "").split() == blanks  # as the key's table promises
         yield (
-            [[box[:4] for box in part["boxes"]] for part in parts if part["is"] == "grid"],
+            [[box[:4] for box in part.boxes] for part in parts if isinstance(part, elements.Grid)],
             [[getattr(cell, "value", cell) for cell in row] for row in rows],
         )
 

@@ -1,0 +1,105 @@
+"""An item of a lesson file. Each kind is a dataclass, and its fields are the keys that it takes."""
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    TypeVar,
+    Union,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+from sheetcnn.arrays import Array
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.facts import Change, Text
+from sheetcnn.reading.networks.typed_numbers import read_numbers
+from sheetcnn.toml_table import Table
+
+Record = TypeVar("Record")
+Numbers = Annotated[Array, read_numbers]
+
+
+def between(low: int, high: int) -> Callable[[Table, str], int]:
+    """For a field such as `Annotated[int, between(1, 20)]`."""
+    return lambda table, key: table.whole(key, low=low, high=high)
+
+
+def _read_change(table: Table, key: str) -> Change:
+    edits = table.table(key)
+    return Change({Text(name, edits, name): read_numbers(edits, name) for name in edits.values})
+
+
+Changes = Annotated[Change, _read_change]
+
+
+def _read_key(kind: Any, table: Table, key: str) -> Any:
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):  # it may be left out
+        return _read_key(next(each for each in inner if each is not NoneType), table, key)
+    if origin is Annotated:
+        return inner[1](table, key)
+    if origin is Literal:
+        return table.choice(key, inner)
+    if origin is tuple and inner[0] is Text:
+        return tuple(Text(text, table, key) for text in table.texts(key))
+    if origin is tuple and is_dataclass(inner[0]):
+        return tuple(read_record(inner[0], each) for each in table.tables(key))  # type: ignore[arg-type]
+    if origin is tuple:
+        return table.texts(key)
+    if origin is dict:
+        pairs = table.table(key)
+        return {
+            Text(name, table, key): Text(pairs.text(name), pairs, name) for name in pairs.values
+        }
+    if kind is Text:
+        return Text(table.text(key), table, key)
+    return {str: table.text, bool: table.flag, float: table.number}[kind](key)
+
+
+@cache
+def _types(record: type) -> dict[str, Any]:
+    return get_type_hints(record, include_extras=True)
+
+
+def read_record(record: type[Record], table: Table, **given: object) -> Record:
+    """A dataclass from a table. A field without a default is required, and `from_` is `from`."""
+    for field in fields(record):  # type: ignore[arg-type]
+        key = field.name.removesuffix("_")
+        is_required = field.default is MISSING and field.default_factory is MISSING
+        if field.name not in given and (key in table or is_required):
+            given[field.name] = _read_key(_types(record)[field.name], table, key)
+    return record(**given)
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+class _Fields:
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, frozen=True, kw_only=True, eq=False)  # type: ignore[call-overload]
+
+
+class Item(_Fields):
+    """A subclass gives its `kind` in its class line, and may check its fields in __post_init__."""
+
+    kinds: ClassVar[dict[str, type["Item"]]] = {}
+
+    table: Table  # only so that a message can name the item's keys
+    text: Text
+    title: str = ""  # on the board, and for a task on Check
+    only_with: str = ""  # a kind of layer, without which the item is left out
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        super().__init_subclass__()
+        if kind:
+            Item.kinds[kind] = cls
+
+    def make(self, context: Context) -> Exercise | None:
+        """One pupil's exercise, or None if it does not suit the lesson's workbook."""
+        raise NotImplementedError
