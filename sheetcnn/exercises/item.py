@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, fields, is_dataclass
-from functools import cache
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -61,28 +60,26 @@ def _read_key(kind: Any, table: Table, key: str) -> Any:
         }
     if kind is Text:
         return Text(table.text(key), table, key)
-    return {str: table.text, bool: table.flag, float: table.number}[kind](key)
+    return (
+        table.flag(key) if kind is bool else table.number(key) if kind is float else table.text(key)
+    )
 
 
-@cache
-def _types(record: type) -> dict[str, Any]:
-    return get_type_hints(record, include_extras=True)
-
-
-def read_record(record: type[Record], table: Table, **given: object) -> Record:
+def read_record(record: type[Record], table: Table, /, **given: object) -> Record:
     """A dataclass from a table. A field without a default is required, and `from_` is `from`."""
+    types = get_type_hints(record, include_extras=True)
     for field in fields(record):  # type: ignore[arg-type]
         key = field.name.removesuffix("_")
         is_required = field.default is MISSING and field.default_factory is MISSING
         if field.name not in given and (key in table or is_required):
-            given[field.name] = _read_key(_types(record)[field.name], table, key)
+            given[field.name] = _read_key(types[field.name], table, key)
     return record(**given)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 class _Fields:
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True, eq=False)  # type: ignore[call-overload]
+        dataclass(cls, frozen=True, kw_only=True, eq=False)
 
 
 class Item(_Fields):

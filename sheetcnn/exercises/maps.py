@@ -8,13 +8,13 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item, between
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.pool import Pool
 from sheetcnn.layers.relu import ReLU
 from sheetcnn.network.layer import Layer
-from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Item, between
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.typed_numbers import read_numbers

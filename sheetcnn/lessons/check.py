@@ -5,13 +5,12 @@ its cells are compared with checksums, which hold while the given numbers are un
 """
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.tasks import Task
-from sheetcnn.exercises.words import PLACEHOLDER, Words
+from sheetcnn.exercises.words import Words
 from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.packs.record import CHECK_SHEET, stamp
 from sheetcnn.sheets import look

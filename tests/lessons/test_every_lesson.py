@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import sheetcnn
-from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.spreadsheet.dialects import EXCEL, address, area_name, spell_all
 from sheetcnn.spreadsheet.filling import typed_formulas

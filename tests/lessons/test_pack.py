@@ -9,12 +9,12 @@ import pytest
 
 import sheetcnn
 from sheetcnn import SheetcnnError
-from sheetcnn.lessons.pages import Papers
-from sheetcnn.paper.pages import Copy, Part, Printed
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.starter import lesson_workbook
-from sheetcnn.paper.elements import Answer, rich
+from sheetcnn.paper.elements import Answer
+from sheetcnn.paper.pages import Copy, Part, Printed
 from sheetcnn.paper.pdf import render_copies
 from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.write import save

@@ -123,8 +123,9 @@ class DecodeBox(_Labelled, kind="decode-box"):
                 )
                 rows.append([*given, *_answers([centre, size, *ends], not rows)])
                 sums.append(
-                    f"({number} − 1 + {inside}) × {_PICTURE // _GRID} = {centre}; {share} × {_PICTURE} "
-                    f"= {size}; {centre} − {size} ÷ 2 = {ends[0]}; {centre} + {size} ÷ 2 = {ends[1]}."
+                    f"({number} − 1 + {inside}) × {_PICTURE // _GRID} = {centre}; "
+                    f"{share} × {_PICTURE} = {size}; {centre} − {size} ÷ 2 = {ends[0]}; "
+                    f"{centre} + {size} ÷ 2 = {ends[1]}."
                 )
         body = [e.Table(head, rows), e.Paragraph(words("worked", working=sums[0]))]
         return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
@@ -190,7 +191,8 @@ class Suppress(_Labelled, kind="suppress"):
             rival = int(fate.rivals[n].argmax())
             why = "" if fate.confident[n] else f" ({scores[n]:.2f} < {limits.confidence})"
             if fate.confident[n] and not fate.kept[n]:
-                why = f" ({letters[ranks.index(rival)]}: {e.number(table[n, rival])} > {limits.overlap})"
+                overlap = e.number(table[n, rival])
+                why = f" ({letters[ranks.index(rival)]}: {overlap} > {limits.overlap})"
             sums.append(f"{letters[ranks.index(n)]} {kept if fate.kept[n] else dropped}{why}")
         prompt = context.fill(
             self.text, confidence=str(limits.confidence), overlap=str(limits.overlap)

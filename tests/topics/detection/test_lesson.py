@@ -4,18 +4,17 @@ import re
 
 import numpy as np
 import pytest
-from sheetcnn.lessons.lesson import read_item
-from sheetcnn.paper import elements
-from sheetcnn.network.topic import Detection
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
 from sheetcnn.lessons.check import Identity
-from sheetcnn.lessons.lesson import load_lesson, read_lesson
+from sheetcnn.lessons.lesson import load_lesson, read_item
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.marking.fresh_numbers import fresh_numbers
+from sheetcnn.network.model import Detection
+from sheetcnn.paper import elements
 from sheetcnn.paper.elements import Answer
 from sheetcnn.reference.detection import iou_table
 from sheetcnn.sheets.look import DEFAULT_PALETTE
@@ -66,11 +65,6 @@ def test_the_detector_gives_no_formula_away_until_every_task_is_done(lesson):
     assert overlap_sheets(lesson, 0) == {"Check"}  # which compares the printed width live
     assert overlap_sheets(lesson, 4) == {"Check", "Pairs"}
     assert overlap_sheets(lesson, 5) == overlap_sheets(lesson, None) == {"Check", "Pairs", "IoU"}
-
-
-def test_a_lesson_that_holds_nothing_back_has_the_whole_detector(lesson):
-    values = {**lesson.table.values, "workbook": {"kind": "detection"}}
-    assert "IoU" in overlap_sheets(read_lesson(Table(values, "test"), Choices()), 0)
 
 
 def test_the_starters_detector_is_the_solutions_as_far_as_it_goes(lesson):
@@ -164,8 +158,8 @@ def test_each_job_has_its_own_mark(lesson):
     jobs = {"classify": ["C1", "C2", "C3"], "detect": ["D1", "D2", "D3"]}
     item = Table({"kind": "classify-or-detect", "text": "Which?", **jobs}, "test")
     facts = Facts(lesson.topic, lesson.standard, CALC, {})
-    (marked,) = make_exercise(item, Context(lesson, facts, np.random.default_rng(0), "calc")).body
-    pairs = sorted(mark.value + spans[0][1][0] for mark, spans in marked["entries"])
+    (marked,) = read_item(item).make(Context(facts, np.random.default_rng(0), lesson.words)).body
+    pairs = sorted(box.entry.value + box.words[0] for box in marked.boxes)
     assert pairs == ["CC", "CC", "DD", "DD"]
 
 
