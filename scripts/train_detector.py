@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from sheetcnn.drawings.scenes import draw_objects, draw_scenes
 from sheetcnn.files import writing
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.weights_file import write_weights
-from sheetcnn.reference.detector_training import detection_loss, precision_and_recall, targets_for
 from sheetcnn.reference.training import fit, rounded
+from sheetcnn.topics.detection.scenes import draw_objects, draw_scenes
+from sheetcnn.topics.detection.training import detection_loss, precision_and_recall, targets_for
 
 ROOT = Path(__file__).parent.parent
 SCENES, EPOCHS, RATE, DECIMALS = 40_000, 16, 0.008, 4

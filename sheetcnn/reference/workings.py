@@ -67,3 +67,8 @@ def ln_softmax(scores: Array) -> Array:
 
 def ln_sigmoid(scores: Array) -> Array:
     return np.asarray(-np.logaddexp(0, -scores))
+
+
+def log_losses(scores: Array, targets: Array) -> Array:
+    """The log loss of each score, against its target of 0 or 1."""
+    return np.asarray(-targets * ln_sigmoid(scores) - (1 - targets) * ln_sigmoid(-scores))

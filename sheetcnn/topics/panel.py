@@ -1,52 +1,80 @@
-"""A lesson's sheet that is laid out by hand: its givens, its workings and their captions."""
+"""Panel: a sheet that a topic lays out by hand, with labels, editable numbers and formulas."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sheetcnn.arrays import Array
 from sheetcnn.sheets import look
-from sheetcnn.sheets.layout import text
+from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import Palette, Shading
 from sheetcnn.spreadsheet.formula import Cells, Formula, Term, as_formula
 from sheetcnn.spreadsheet.functions import IF
-from sheetcnn.spreadsheet.workbook import Allowed, Block, Highlight, Sheet, Style
+from sheetcnn.spreadsheet.workbook import Allowed, Block, Highlight, Style, Workbook
+from sheetcnn.topics.topic import Numbers
+from sheetcnn.words import entry, words
 
 NUMBER = Style(border=look.LINE, shrink=True)
 GIVEN = look.editable(NUMBER)
-RULE = replace(look.NOTE, size=8)
+_RULE = replace(look.NOTE, size=8)
 VERDICT = Style(10, bold=True, colour=look.INK, align="left", shrink=True)
 ORANGE, GREY = "D9541E", "6B7280"
 SMALL_NUMBERS = Allowed(-1000, 1000)
+Case = tuple[Formula, object, str]  # a test, whether it is true now, and the words to show
 
 
-def fixed(decimals: int, size: float = 10) -> Style:
+def with_decimals(decimals: int, size: float = 10) -> Style:
     return replace(NUMBER, decimals=decimals, size=size)
 
 
-def first_true(cases: Sequence[tuple[Formula, object, str]], otherwise: str) -> tuple[str, Formula]:
-    """A live remark and its words as they stand. A case is a test, its outcome now, and words."""
-    now: str = otherwise
-    formula: Term = otherwise
-    for test, outcome, words in reversed(cases):
-        now, formula = words if outcome else now, IF(test, words, formula)
-    return now, as_formula(formula)
-
-
-@dataclass(frozen=True, eq=False)
 class Panel:
-    """`numbers` holds the values of the editable blocks, by name."""
+    """Adds a sheet. `table` is the id of its words in the catalogue; other ids are keys in that."""
 
-    sheet: Sheet
-    numbers: Mapping[str, Array]
-    palette: Palette
+    def __init__(
+        self,
+        workbook: Workbook,
+        name: str,
+        side: float,
+        table: str,
+        numbers: Numbers,
+        palette: Palette,
+    ) -> None:
+        self.sheet = workbook.add_sheet(name, side, gridlines=False)
+        self.table, self.numbers, self.palette = table, numbers, palette
 
-    def say(
-        self, top: int, left: int, words: ArrayLike, style: Style = look.HEADING, across: int = 1
+    def words(self, id: str, **values: object) -> str:
+        return words(f"{self.table}.{id}", **values)
+
+    def heading(self, width_mm: float, **values: object) -> None:
+        heading(self.sheet, self.words("title", **values), self.words("note", **values), width_mm)
+
+    def label(
+        self,
+        top: int,
+        left: int,
+        id: str,
+        style: Style = look.HEADING,
+        across: int = 1,
+        **values: object,
     ) -> Block:
-        return text(self.sheet, top, left, words, style, across)
+        """Writes one text, or a list of texts down a column."""
+        found = entry(f"{self.table}.{id}")
+        shown = found if isinstance(found, list) else self.words(id, **values)
+        return text(self.sheet, top, left, shown, style, across)
+
+    def column_heads(self, top: int, left: int, id: str) -> None:
+        text(self.sheet, top, left, [entry(f"{self.table}.{id}")], look.HEADER)
+
+    def chart_titles(self, id: str) -> tuple[str, str, str]:
+        return self.words(f"{id}.title"), self.words(f"{id}.x"), self.words(f"{id}.y")
+
+    def caption(self, name: str, top: int, left: int, across: tuple[int, int]) -> tuple[int, int]:
+        """Writes a block's label and rule, each so many columns across. Returns the cell below."""
+        label, rule = entry(f"{self.table}.captions")[name]
+        text(self.sheet, top, left, label, look.HEADING, across[0])
+        text(self.sheet, top + 1, left, rule, _RULE, across[1])
+        return top + 2, left
 
     def given(
         self,
@@ -56,6 +84,7 @@ class Panel:
         style: Style = GIVEN,
         merge: tuple[int, int] = (1, 1),
     ) -> Block:
+        """Adds an editable block, with its values from `numbers`."""
         values = np.reshape(self.numbers[name], cells.shape)
         return self.sheet.add(cells, values, style, name=name, allowed=allowed, merge=merge)
 
@@ -69,11 +98,11 @@ class Panel:
         return cells
 
     def control(self, name: str, top: int, left: int, allowed: Allowed, across: int = 1) -> Cells:
-        """One number to play with."""
+        """Adds one editable number, such as a learning rate."""
         cell = self.sheet.at(top, left)
         return self.given(name, cell, allowed, look.CONTROL, (1, across)).cells.fixed()
 
-    def work(
+    def calculated(
         self,
         name: str | None,
         top: int,
@@ -85,8 +114,15 @@ class Panel:
         cells = self.sheet.at(top, left, np.shape(values))
         return self.sheet.add(cells, values, style, formula, name=name).cells
 
-    def remark(self, top: int, left: int, remark: tuple[str, Formula], across: int = 1) -> None:
-        text(self.sheet, top, left, remark[0], VERDICT, across, formula=remark[1])
+    def remark(
+        self, top: int, left: int, cases: Sequence[Case], otherwise: str = "", across: int = 1
+    ) -> None:
+        """Adds a formula that shows the words of the first true case, or else `otherwise`."""
+        now = otherwise
+        formula: Term = otherwise
+        for test, is_true, said in reversed(cases):
+            now, formula = said if is_true else now, IF(test, said, formula)
+        text(self.sheet, top, left, now, VERDICT, across, formula=as_formula(formula))
 
     def coloured(self, cells: Cells) -> Cells:
         look.shade(self.sheet, cells, Shading(self.palette))

@@ -1,7 +1,7 @@
 """What a lesson needs from the workbook that it is about."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -56,3 +56,7 @@ class Topic(ABC):
     def blocks(self, numbers: Numbers) -> dict[str, Block]:
         """What a lesson's text may quote."""
         return self.workbook(numbers).named()
+
+
+def as_numbers(written: Mapping[str, object]) -> Numbers:
+    return {name: np.array(values, dtype=np.float64) for name, values in written.items()}

@@ -8,13 +8,12 @@ from sheetcnn.reference.forward import forward_batch
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.topics.backprop.tiny_cnn import SIDE, add_tiny_cnn, one_step, tiny_network
 from sheetcnn.topics.backprop.vanishing import add_vanishing
-from sheetcnn.topics.numbers import as_numbers
-from sheetcnn.topics.topic import Numbers, Topic
+from sheetcnn.topics.topic import Numbers, Topic, as_numbers
 
 _SETTINGS = {"Rate": 0.01, "Which": 1, "Nudge": 0.001, "Deep input": 1, "Deep weight": 1}
 
 
-def teaches(numbers: Numbers) -> bool:
+def suits_lesson(numbers: Numbers) -> bool:
     """Every weight of the kernel moves, the numbers suit paper, and the loss more than halves."""
     run = one_step(numbers)
     slopes = np.abs(run.slopes["Output"].values[0])
@@ -41,7 +40,7 @@ class BackpropTopic(Topic):
                 drawn = {"Picture": pictures[n], "Kernel": kernel, "Weights": weights}
                 drawn["Target"] = prediction[n, 0] + rng.choice([-3, -2, 2, 3])
                 numbers = as_numbers(_SETTINGS | drawn | {"Deep input": rng.integers(5, 16) / 10})
-                if teaches(numbers):
+                if suits_lesson(numbers):
                     return numbers
 
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:

@@ -6,7 +6,6 @@ from string import ascii_uppercase
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.drawings.scenes import SQUARES, draw_box, draw_chain
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
 from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.item import Item
@@ -14,6 +13,7 @@ from sheetcnn.exercises.quiz import statements
 from sheetcnn.network.model import Detection
 from sheetcnn.paper import elements as e
 from sheetcnn.reference import detection as reference
+from sheetcnn.topics.detection.scenes import SQUARES, draw_box, draw_chain
 
 _GRID = 7
 _PICTURE = 70  # pixels a side, so that a cell has ten

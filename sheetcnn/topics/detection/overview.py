@@ -12,31 +12,29 @@ from numpy.typing import ArrayLike
 
 from sheetcnn.arrays import describe_shape
 from sheetcnn.network.model import INPUT, Network
-from sheetcnn.sheets import look, words
+from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import columns_for, text
 from sheetcnn.sheets.look import MM_PER_PIXEL
 from sheetcnn.sheets.stages import Stage
+from sheetcnn.sheets.words import parameters
 from sheetcnn.spreadsheet.formula import Formula
 from sheetcnn.spreadsheet.functions import IF, INDEX, MATCH, SUM
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style, Workbook
-from sheetcnn.topics.detection.boxes import Ranked, add_ranking, add_suppression
-from sheetcnn.topics.detection.drawing import Outlines, add_outlines, axes, draw
+from sheetcnn.topics.detection.box_sheets import Ranked, add_ranking, add_suppression
+from sheetcnn.topics.detection.outlines import Outlines, add_outlines, axes, draw
 from sheetcnn.topics.detection.tables import (
     FROM_0_TO_1,
     PLAIN,
     SHARE,
     THRESHOLDS,
-    stored,
     threshold_values,
+    values_of,
 )
+from sheetcnn.words import entry, words
 
 _STEP, _GRID_LINE, _RULER, _GAP = 7, 1, 3, 4  # the last two in steps
-_WIDTH, _PANEL, _PANEL_LINE = 1235, 330, 27
+_WIDTH, _SIDEBAR, _SIDEBAR_LINE = 1235, 330, 27
 _MOST_IN_LINE, _LISTED = 16, 7
-_TO_DO = (
-    "Several boxes can land on one object. On Pairs and Practice you will build the rule that "
-    "keeps only the best."
-)
 _LAYER = Style(8.5, colour=look.MUTED, fill="EEF1F6", shrink=True)
 _RULER_STYLE = Style(8, colour=look.MUTED, shrink=True)
 
@@ -55,13 +53,13 @@ def _add_pipeline(sheet: Sheet, top: int, stages: list[Stage]) -> None:
         left, end = (1 + columns_for(sheet, 1, _mm(pitch * n)) for n in (along, along + 1))
         row, across = top + 4 * line, end - left - 1
         sheet.heights |= dict(enumerate(map(_mm, (18, 15, 15, 6)), row))
-        name = "→ " * bool(position) + stage.name
+        name = f"→ {stage.name}" if position else stage.name
         text(sheet, row, left, name, replace(_LAYER, bold=True, colour=look.INK), across)
-        weights = words.parameters(stage.weights) if stage.weights else ""
+        weights = parameters(stage.weights) if stage.weights else ""
         text(sheet, row + 1, left, [describe_shape(stage.values.shape), weights], _LAYER, across)
 
 
-class _Panel:
+class _Sidebar:
     """Lines of text to the right of the pictures, each merged over several of their rows."""
 
     def __init__(self, sheet: Sheet, top: int, left: int) -> None:
@@ -75,43 +73,45 @@ class _Panel:
         style: Style,
         formula: Formula | None = None,
     ) -> Block:
-        """`span` is where it starts and ends, across the panel."""
-        down, (start, end) = ceil(_PANEL_LINE / _STEP), (round(at / _STEP) for at in span)
+        """`span` is where it starts and ends, across the sidebar."""
+        down, (start, end) = ceil(_SIDEBAR_LINE / _STEP), (round(at / _STEP) for at in span)
         top, left = self.top + line * down, self.left + start
         return text(self.sheet, top, left, value, style, end - start, down, formula)
 
 
-def _add_list(panel: _Panel, ranked: Ranked, outlines: Outlines, what: str, sheet: str) -> None:
+def _add_list(
+    sidebar: _Sidebar, ranked: Ranked, outlines: Outlines, heads: list[str], sheet: str
+) -> None:
     """The best few of the boxes that remain. All of them are on `sheet`."""
-    first, kept = 2 * len(THRESHOLDS), stored(outlines.after).nonzero()[0]
+    first, kept = 2 * len(THRESHOLDS), values_of(outlines.after).nonzero()[0]
     count, rows = SUM(outlines.after.cells.whole()), np.arange(_LISTED)
     columns = [
-        (what, (0, 120), ranked.labels.cells, stored(ranked.labels), replace(PLAIN, bold=True)),
-        ("Score", (120, 190), ranked.scores.cells, stored(ranked.scores), SHARE),
-        ("Row", (190, 260), ranked.place.cells[:, 0], stored(ranked.place)[:, 0], PLAIN),
-        ("Column", (260, _PANEL), ranked.place.cells[:, 1], stored(ranked.place)[:, 1], PLAIN),
+        ((0, 120), ranked.labels.cells, values_of(ranked.labels), replace(PLAIN, bold=True)),
+        ((120, 190), ranked.scores.cells, values_of(ranked.scores), SHARE),
+        ((190, 260), ranked.place.cells[:, 0], values_of(ranked.place)[:, 0], PLAIN),
+        ((260, _SIDEBAR), ranked.place.cells[:, 1], values_of(ranked.place)[:, 1], PLAIN),
     ]
-    for title, span, cells, values, style in columns:
-        panel.add(first, span, title, look.HEADER)
+    for head, (span, cells, values, style) in zip(heads, columns, strict=True):
+        sidebar.add(first, span, head, look.HEADER)
         shown = np.array([*values[kept].tolist(), *[""] * _LISTED][:_LISTED], dtype=object)
         box = MATCH(rows + 1, outlines.so_far.cells.whole(), 0)
         formula = IF(count > rows, INDEX(cells.whole(), box, 1), "")
-        panel.add(first + 1, span, shown, replace(style, size=11, border=None), formula)
-    more = f"There are more: see {sheet}."
-    formula = IF(count > _LISTED, more, "")
-    panel.add(first + 1 + _LISTED, (0, _PANEL), more * (len(kept) > _LISTED), look.CAPTION, formula)
+        sidebar.add(first + 1, span, shown, replace(style, size=11, border=None), formula)
+    more = words("detection.overview.more", sheet=sheet)
+    now, formula = more if len(kept) > _LISTED else "", IF(count > _LISTED, more, "")
+    sidebar.add(first + 1 + _LISTED, (0, _SIDEBAR), now, look.CAPTION, formula)
 
 
-def _add_thresholds(panel: _Panel, values: Sequence[float]) -> list[Block]:
-    """For confidence, and for IoU if there is a second value."""
+def _add_thresholds(sidebar: _Sidebar, values: Sequence[float]) -> list[Block]:
+    """Adds the editable confidence threshold, and the IoU threshold if there are two values."""
     thresholds = []
-    meanings = ("A box must score at least this.", "A box may overlap a kept one this much.")
+    labels, notes = entry("detection.thresholds"), entry("detection.overview.threshold_notes")
     for line, value in enumerate(values):
-        panel.add(2 * line, (0, 190), THRESHOLDS[line], look.HEADING)
-        control = panel.add(2 * line, (190, 260), value, look.CONTROL)
+        sidebar.add(2 * line, (0, 190), labels[line], look.HEADING)
+        control = sidebar.add(2 * line, (190, 260), value, look.CONTROL)
         control.name, control.allowed = THRESHOLDS[line], FROM_0_TO_1
         thresholds.append(control)
-        panel.add(2 * line + 1, (0, _PANEL), meanings[line], replace(look.CAPTION, top=True))
+        sidebar.add(2 * line + 1, (0, _SIDEBAR), notes[line], replace(look.CAPTION, top=True))
     return thresholds
 
 
@@ -122,7 +122,7 @@ def add_detector_overview(
     worked_pair: bool = True,
     suppressed: bool = True,
 ) -> Sheet:
-    """Overview, with the sheets that it draws on. IoU may show its working for one pair.
+    """Adds Overview and the sheets that it reads. With `worked_pair`, IoU shows one working.
 
     A pupil who has yet to write those formulas gets a detector whose boxes are not `suppressed`.
     """
@@ -132,16 +132,17 @@ def add_detector_overview(
     sheet.heights |= {0: _mm(30), 1: _mm(22), top - 2: _mm(24), top - 1: _mm(15)}
     down, across = axes(stages[-1].values.shape, stages[0].values.shape)
     pitch = _RULER + across.length + _GAP
-    panel = _Panel(sheet, top, 1 + 2 * pitch)
+    sidebar = _Sidebar(sheet, top, 1 + 2 * pitch)
 
-    thresholds = _add_thresholds(panel, threshold_values(network.detection)[: 1 + suppressed])
+    thresholds = _add_thresholds(sidebar, threshold_values(network.detection)[: 1 + suppressed])
     ranked, keep, steps = add_ranking(workbook, network, stages[-1]), None, ["Boxes", "Ranking"]
     if suppressed:
         palette = stages[-1].shading.palette
         keep = add_suppression(workbook, ranked, thresholds, palette, worked_pair)
         steps += ["IoU", "Suppression"]
     outlines = add_outlines(workbook, ranked, thresholds[0], keep, (down, across))
-    _add_list(panel, ranked, outlines, "Kept" if suppressed else "Offered", steps[-1])
+    heads = entry(f"detection.overview.{'kept' if suppressed else 'offered'}_heads")
+    _add_list(sidebar, ranked, outlines, heads, steps[-1])
 
     sheet.heights |= dict.fromkeys((top + down.lines).tolist(), _mm(_GRID_LINE))
     pictures = (
@@ -153,14 +154,15 @@ def add_detector_overview(
         sheet.widths |= dict.fromkeys((left + across.lines).tolist(), _mm(_GRID_LINE))
         if position and not suppressed:
             style = Style(13, colour=look.MUTED, fill=_LAYER.fill, wrap=True)
-            text(sheet, top, left, _TO_DO, style, across.length, down.length)
+            to_do = words("detection.overview.not_yet_suppressed")
+            text(sheet, top, left, to_do, style, across.length, down.length)
             continue
         draw(sheet, f"Picture {when}", (top, left), stages[0], outlines, shown, colour)
-        style, words = replace(look.HEADING, size=12), across.length * 5 // 8
-        text(sheet, top - 2, left, f"Boxes {when} suppression:", style, words)
+        style, span = replace(look.HEADING, size=12), across.length * 5 // 8
+        text(sheet, top - 2, left, words(f"detection.overview.{when}"), style, span)
         style, count = replace(style, size=14, colour=colour), SUM(shown.cells.whole())
         total = text(
-            sheet, top - 2, left + words, stored(shown).sum(), style, words // 2, formula=count
+            sheet, top - 2, left + span, values_of(shown).sum(), style, span // 2, formula=count
         )
         total.name = f"Boxes {when}"
         rows = np.arange(down.cells) + 1
@@ -171,13 +173,9 @@ def add_detector_overview(
 
     _add_pipeline(sheet, 2, stages)
     width = columns_for(sheet, 1, _mm(_WIDTH - 40))
-    title = (
-        f"One pass, {len(ranked.boxes.scores)} boxes, with {network.parameter_count:,} parameters"
-    )
-    lead = (
-        "Change a threshold here, or a number on Input, and the boxes follow. The sheets "
-        f"{', '.join(steps[:-1])} and {steps[-1]} show every step after the last layer."
-    )
+    boxes = len(ranked.boxes.scores)
+    title = words("detection.overview.title", boxes=boxes, parameters=network.parameter_count)
+    lead = words("detection.overview.note", sheets=", ".join(steps[:-1]), last_sheet=steps[-1])
     text(sheet, 0, 1, title, look.TITLE, width)
     text(sheet, 1, 1, lead, replace(look.CAPTION, size=10), width)
     for name in reversed(["Overview", INPUT, *steps]):

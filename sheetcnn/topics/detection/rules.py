@@ -1,7 +1,7 @@
 """Each step of detection as a formula. A box's last axis is left, top, right, bottom."""
 
 from sheetcnn.reference.detection import NUDGE, PLACES
-from sheetcnn.spreadsheet.formula import Cells, Formula, Range, Term
+from sheetcnn.spreadsheet.formula import Cells, Formula, Term
 from sheetcnn.spreadsheet.functions import AND, IF, MAX, MIN, ROUND, SUMPRODUCT
 
 
@@ -42,10 +42,6 @@ def rival(overlap: Cells, better_kept: Cells, *also: Term) -> Formula:
     """An IoU counts against a box only if the better box was kept."""
     counts = AND(better_kept.equals(1), *also) if also else better_kept.equals(1)
     return IF(counts, rounded(overlap), 0)
-
-
-def worst(rivals: Range) -> Formula:
-    return MAX(rivals)
 
 
 def keep(score: Cells, worst_iou: Cells, confidence: Cells, overlap: Cells) -> Formula:

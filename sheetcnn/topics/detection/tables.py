@@ -11,63 +11,57 @@ from sheetcnn.arrays import Array
 from sheetcnn.network.model import Detection
 from sheetcnn.reference import detection as reference
 from sheetcnn.sheets import look
-from sheetcnn.sheets.layout import text
+from sheetcnn.sheets.layout import sentence, text
 from sheetcnn.spreadsheet.formula import Cells, Formula
-from sheetcnn.spreadsheet.functions import IF, INDEX, ISNUMBER, MATCH
+from sheetcnn.spreadsheet.functions import IF, INDEX, ISNUMBER, MATCH, MAX
 from sheetcnn.spreadsheet.workbook import Allowed, Block, ColourScale, Highlight, Sheet, Style
 from sheetcnn.topics.detection import rules
+from sheetcnn.words import entry, words
 
-EDGES = ("Left", "Top", "Right", "Bottom")
-THRESHOLDS = ("Confidence threshold", "IoU threshold")
+THRESHOLDS = ("Confidence threshold", "IoU threshold")  # the ids of two editable blocks
 PLAIN = Style(9, border=look.LINE, shrink=True)
 SHARE = replace(PLAIN, decimals=reference.PLACES)
 NAME = replace(PLAIN, bold=True, colour=look.INK)
 FROM_0_TO_1 = Allowed(0, 1)
 _GROUP = replace(look.HEADER, fill="DDE3EE")
-_KEPT = "Kept: it scores enough, and no kept box of its class overlaps it too much"
-_LOW = "Dropped: its score is below the confidence threshold"
-_OVERLAPS = "Dropped: it overlaps box ", " too much, and that box ranks higher"
 
 
 class Columns:
-    """A table that grows to the right, under a row of headers and above that a row of groups."""
+    """A table that grows to the right: a row of group titles, a row of heads, then `count` rows.
+
+    `heads` is an id under [columns] in the catalogue, or a list of heads to show as they are.
+    """
 
     def __init__(self, sheet: Sheet, top: int, count: int, left: int = 0) -> None:
         self.sheet, self.top, self.count = sheet, top, count
         self.left = self._grouped = left
 
-    def room(self, titles: str | Sequence[object]) -> Cells:
-        """One column for a title, or a grid for several."""
-        listed = [titles] if isinstance(titles, str) else list(titles)
-        text(self.sheet, self.top + 1, self.left, np.array([listed]), look.HEADER)
-        cells = self.sheet.at(self.top + 2, self.left, (self.count, len(listed)))
-        self.left += len(listed)
-        return cells[:, 0] if isinstance(titles, str) else cells
+    def reserve(self, heads: str | Sequence[object]) -> Cells:
+        """Writes the heads, and returns the empty column or columns under them."""
+        shown = np.array(entry(f"detection.columns.{heads}") if isinstance(heads, str) else heads)
+        text(self.sheet, self.top + 1, self.left, shown.reshape(1, -1), look.HEADER)
+        cells = self.sheet.at(self.top + 2, self.left, (self.count, shown.size))
+        self.left += shown.size
+        return cells if shown.ndim else cells[:, 0]
 
     def add(
         self,
-        titles: str | Sequence[str],
+        heads: str | Sequence[str],
         values: ArrayLike,
         formula: Formula | None = None,
         style: Style = PLAIN,
         name: str | None = None,
     ) -> Block:
-        return self.sheet.add(self.room(titles), values, style, formula, name=name)
+        return self.sheet.add(self.reserve(heads), values, style, formula, name=name)
 
-    def group(self, title: str, align: Literal["left", "center"] = "center") -> None:
-        """A title over the columns since the last group."""
-        text(
-            self.sheet,
-            self.top,
-            self._grouped,
-            title,
-            replace(_GROUP, align=align),
-            self.left - self._grouped,
-        )
+    def group(self, id: str, align: Literal["left", "center"] = "center", **values: str) -> None:
+        """Writes a title over the columns added since the last group."""
+        title, style = words(f"detection.groups.{id}", **values), replace(_GROUP, align=align)
+        text(self.sheet, self.top, self._grouped, title, style, self.left - self._grouped)
         self._grouped = self.left
 
 
-def stored(block: Block) -> Array:
+def values_of(block: Block) -> Array:
     assert block.values is not None
     return block.values
 
@@ -81,19 +75,19 @@ def add_pair_working(
 ) -> Cells:
     """IoU step by step, from each row's two boxes and their areas. Returns the IoU's cells."""
     (one, other), style = boxes, areas[0].style
-    sides, lengths = reference.overlap_sides(stored(one), stored(other)), []
-    for axis, title in enumerate(("Width", "Height")):
+    sides, lengths = reference.overlap_sides(values_of(one), values_of(other)), []
+    for axis, (head, name) in enumerate((("width", "Width"), ("height", "Height"))):
         formula = rules.overlap_side(one.cells, other.cells, axis)
-        lengths.append(table.add(title, sides[:, axis], formula, name=f"{prefix}{title}").cells)
+        lengths.append(table.add(head, sides[:, axis], formula, name=f"{prefix}{name}").cells)
     values = sides.prod(axis=1)
-    shared = table.add("Area", values, lengths[0] * lengths[1], style, f"{prefix}Overlap").cells
-    table.group("Overlap")
-    values = stored(areas[0]) + stored(areas[1]) - values
+    shared = table.add("area", values, lengths[0] * lengths[1], style, f"{prefix}Overlap").cells
+    table.group("overlap")
+    values = values_of(areas[0]) + values_of(areas[1]) - values
     formula = rules.union(areas[0].cells, areas[1].cells, shared)
-    union = table.add("Union", values, formula, style, f"{prefix}Union").cells
-    values = reference.iou(stored(one), stored(other))
-    overlaps = table.add("IoU", values, rules.iou(shared, union), SHARE, f"{prefix}IoU").cells
-    table.group("Result")
+    union = table.add("union", values, formula, style, f"{prefix}Union").cells
+    values = reference.iou(values_of(one), values_of(other))
+    overlaps = table.add("iou", values, rules.iou(shared, union), SHARE, f"{prefix}IoU").cells
+    table.group("result")
     return overlaps
 
 
@@ -110,54 +104,54 @@ class Candidates:
     overlaps: Cells  # the IoU of each pair, in the order of np.tril_indices
     classes: Cells | None  # without them, all are of one class
     thresholds: Sequence[Cells]  # confidence and IoU
-    fate: reference.Suppression
+    outcome: reference.Suppression
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
-    """Where suppression's working goes."""
+class SuppressionCells:
+    """The columns in which suppression is worked out, with a row for each box."""
 
-    rivals: Cells
+    rivals: Cells  # its IoU with each kept box above it
     worst: Cells
-    blamed: Cells
+    with_box: Cells
     keep: Cells
     reason: Cells
 
     def fill(
         self, sheet: Sheet, boxes: Candidates, palette: look.Palette, prefix: str = ""
     ) -> None:
-        fate, (confidence, overlap) = boxes.fate, boxes.thresholds
-        worse, better = np.tril_indices(len(fate.kept), -1)
+        outcome, (confidence, overlap) = boxes.outcome, boxes.thresholds
+        worse, better = np.tril_indices(len(outcome.kept), -1)
         if worse.size:
             same = [boxes.classes[worse].equals(boxes.classes[better])] if boxes.classes else []
             formula = rules.rival(boxes.overlaps, self.keep[better], *same)
-            sheet.add(self.rivals[worse, better], fate.rivals[worse, better], SHARE, formula)
+            sheet.add(self.rivals[worse, better], outcome.rivals[worse, better], SHARE, formula)
             shade_shares(sheet, self.rivals)
-        rows, worst = self.rivals.span(1), fate.rivals.max(axis=1)
-        sheet.add(self.worst, worst, SHARE, rules.worst(rows), name=f"{prefix}Worst IoU")
-        names = stored(boxes.names)[fate.rivals.argmax(axis=1)].astype(object)
+        rows, worst = self.rivals.span(1), outcome.rivals.max(axis=1)
+        sheet.add(self.worst, worst, SHARE, MAX(rows), name=f"{prefix}Worst IoU")
+        names = values_of(boxes.names)[outcome.rivals.argmax(axis=1)].astype(object)
         formula = INDEX(boxes.names.cells.whole(), MATCH(self.worst, rows, 0), 1)
         sheet.add(
-            self.blamed, np.where(worst > 0, names, "–"), PLAIN, IF(self.worst > 0, formula, "–")
+            self.with_box, np.where(worst > 0, names, "–"), PLAIN, IF(self.worst > 0, formula, "–")
         )
         formula = rules.keep(boxes.scores, self.worst, confidence, overlap)
-        sheet.add(self.keep, fate.kept.astype(int), NAME, formula, name=f"{prefix}Keep")
+        sheet.add(self.keep, outcome.kept.astype(int), NAME, formula, name=f"{prefix}Keep")
 
         first = self.keep[0].fixed(rows=False)
         tint = Style(fill=look.mix(look.WHITE, palette.positive, 0.7))
         sheet.rules.append(Highlight(self.keep.whole(), ((first.equals(1), tint),)))
 
     def explain(self, sheet: Sheet, boxes: Candidates, across: int = 1, prefix: str = "") -> None:
-        """Each reason waits for its Keep cell, which a pupil may have yet to write."""
-        fate, (confidence, overlap) = boxes.fate, boxes.thresholds
-        names = stored(boxes.names)[fate.rivals.argmax(axis=1)]
-        reasons = [
-            _KEPT if kept else str(name).join(_OVERLAPS) if confident else _LOW
-            for kept, confident, name in zip(fate.kept, fate.confident, names, strict=True)
-        ]
-        overlapping = _OVERLAPS[0] & self.blamed & _OVERLAPS[1]
-        reason = IF(self.worst > overlap.fixed(), overlapping, _KEPT)
-        reason = IF(boxes.scores < confidence.fixed(), _LOW, reason)
+        """Adds the reasons. Each is blank until the pupil has filled in its Keep cell."""
+        outcome, (confidence, overlap) = boxes.outcome, boxes.thresholds
+        names = values_of(boxes.names)[outcome.rivals.argmax(axis=1)]
+        said = entry("detection.reasons")
+        overlaps = [said["overlaps"].format(box=name) for name in names]
+        dropped = np.where(outcome.confident, overlaps, said["low_score"])
+        reasons = np.where(outcome.kept, said["kept"], dropped)
+        overlapping = sentence(said["overlaps"], box=self.with_box)
+        reason = IF(self.worst > overlap.fixed(), overlapping, said["kept"])
+        reason = IF(boxes.scores < confidence.fixed(), said["low_score"], reason)
         formula = IF(ISNUMBER(self.keep), reason, "")
         style = replace(PLAIN, align="left")
         sheet.add(self.reason, reasons, style, formula, name=f"{prefix}Reason", merge=(1, across))

@@ -7,20 +7,20 @@ from typing import ClassVar
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.drawings.scenes import draw_chain, draw_scene
 from sheetcnn.network.model import INPUT, Detection, Network
 from sheetcnn.packs.scheme import Order
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.pictures.pixels import read_pixels
 from sheetcnn.reference.detection import detect, iou_table
-from sheetcnn.reference.detector_training import precision_and_recall
 from sheetcnn.reference.forward import forward
 from sheetcnn.sheets.forward import Scene, add_stages
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.toml_table import Table
 from sheetcnn.topics.detection.overview import add_detector_overview
 from sheetcnn.topics.detection.practice import BOX_EDGES, LIMITS, SCORES, add_practice
+from sheetcnn.topics.detection.scenes import draw_chain, draw_scene
 from sheetcnn.topics.detection.tables import THRESHOLDS, threshold_values
+from sheetcnn.topics.detection.training import precision_and_recall
 from sheetcnn.topics.topic import Choices, Numbers, Topic
 
 _USUAL = Detection()
@@ -45,7 +45,7 @@ class DetectionTopic(Topic):
         return {INPUT: pixels, BOX_EDGES: np.array(_EDGES), SCORES: np.array(_SCORES)}
 
     def _scene(self, rng: np.random.Generator) -> Array:
-        """Three objects, apart, that are all found, and more than once."""
+        """A scene of three separate objects, for which the detector offers too many boxes."""
         while True:
             scene = draw_scene(rng)
             if len(scene.edges) < 3 or np.triu(iou_table(scene.edges), 1).any():

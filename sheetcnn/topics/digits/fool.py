@@ -13,6 +13,7 @@ from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.formula import Formula
 from sheetcnn.spreadsheet.functions import AND, IF, INDEX, INT, LARGE, MAX, MIN, N
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Sheet, Style, Workbook
+from sheetcnn.words import words
 
 _LABEL_COLUMNS, _VALUE_COLUMNS, _FIRST_ROW, _PITCH = 9, 6, 9, 3
 
@@ -21,35 +22,32 @@ def _line(
     sheet: Sheet,
     left: int,
     position: int,
-    label: str,
+    id: str,
     value: float | str,
     style: Style,
     formula: Formula | None = None,
 ) -> Block:
     row = _FIRST_ROW + position * _PITCH
-    text(sheet, row, left, label, look.HEADING, _LABEL_COLUMNS, 2)
+    text(sheet, row, left, words(f"digits.{id}"), look.HEADING, _LABEL_COLUMNS, 2)
     return text(sheet, row, left + _LABEL_COLUMNS, value, style, _VALUE_COLUMNS, 2, formula)
 
 
 def add_fool(workbook: Workbook, picture: Stage, speckle: Array, shift: int, noise: float) -> Stage:
     """`speckle` is a fixed pattern from −1 to 1, which the Noise cell scales."""
     width = picture.values.shape[-1]
-    note = "The picture that the network really gets. Change Shift or Noise, and watch its answer."
-    placed = place(workbook, "Fool", picture.values, ["Fool"], note, spare=0)
+    placed = place(workbook, "Fool", picture.values, ["Fool"], words("digits.fool"), spare=0)
     sheet, left = placed.sheet, width + 1
     controls = []
-    for position, (name, label, value, allowed) in enumerate(
-        [
-            ("Shift", "Shift, in cells to the right", shift, Allowed(-width, width, whole=True)),
-            ("Noise", "Noise, from 0 to 255", noise, Allowed(0, 255)),
-        ]
-    ):
-        control = _line(sheet, left, position, label, value, look.CONTROL)
+    settings = (
+        ("Shift", shift, Allowed(-width, width, whole=True)),
+        ("Noise", noise, Allowed(0, 255)),
+    )
+    for position, (name, value, allowed) in enumerate(settings):
+        control = _line(sheet, left, position, name.lower(), value, look.CONTROL)
         control.name, control.allowed = name, allowed
         controls.append(N(control.cells.fixed()))
 
-    note = "Random numbers. Fool adds them, times Noise."
-    pattern = place(workbook, "Speckle", speckle, ["Speckle"], note, spare=0)
+    pattern = place(workbook, "Speckle", speckle, ["Speckle"], words("digits.speckle"), spare=0)
     pattern.sheet.add(pattern.cells, speckle, pattern.style)
     look.shade(pattern.sheet, pattern.cells, look.Shading(picture.shading.palette))
 
@@ -64,12 +62,12 @@ def add_fool(workbook: Workbook, picture: Stage, speckle: Array, shift: int, noi
 
 
 def add_fool_results(workbook: Workbook, fooled: Stage, last: Stage) -> None:
-    """Beside the controls: Overview's answer, and how sure the network is of it."""
+    """Repeats Overview's answer under the controls, with how sure the network is of it."""
     sheet, left = workbook.sheet(fooled.name), fooled.values.shape[-1] + 1
     answer, area = workbook.named()["Verdict"], last.cells.whole()
-    _line(sheet, left, 2, "The network says", str(answer.values), answer.style, answer.cells)
+    _line(sheet, left, 2, "answer", str(answer.values), answer.style, answer.cells)
     second, first = np.sort(last.values)[-2:]
     share = replace(look.RESULT, decimals=1, notation="percent")
-    _line(sheet, left, 3, "Confidence", first, share, MAX(area)).name = "Confidence"
+    _line(sheet, left, 3, "confidence", first, share, MAX(area)).name = "Confidence"
     lead = MAX(area) - LARGE(area, 2)
-    _line(sheet, left, 4, "Lead over the runner-up", first - second, share, lead).name = "Lead"
+    _line(sheet, left, 4, "lead", first - second, share, lead).name = "Lead"

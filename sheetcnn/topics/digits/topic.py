@@ -31,7 +31,7 @@ class DigitsTopic(ForwardPassTopic):
         self.own_picture = choices.picture is not None
         super().__init__(table, choices)
 
-    def defeat(self, pixels: Array) -> str | None:
+    def why_unsuitable(self, pixels: Array) -> str | None:
         if not self.network.labels or len(pixels) != 1 or pixels.ndim != 3:
             return "It needs a network that labels grey pictures, such as digits."
         plain, nudged, moved = (
@@ -50,7 +50,7 @@ class DigitsTopic(ForwardPassTopic):
         for _ in range(200):
             digit = int(rng.integers(10))
             pixels = prepare(draw_digit(digit, rng), self.network.preparation)
-            if self.label_of(pixels) == str(digit) and not self.defeat(pixels):
+            if self.label_of(pixels) == str(digit) and not self.why_unsuitable(pixels):
                 return {INPUT: pixels}
         raise SheetcnnError("No drawn digit suits this network and these shifts. Change them.")
 

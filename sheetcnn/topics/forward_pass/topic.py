@@ -87,10 +87,10 @@ class ForwardPassTopic(Topic):
                 f"A picture for pupils can be at most {MAX_LESSON_SIDE} cells a side. "
                 "Use a smaller --size or grid."
             )
-        if problem := advice or self.defeat(self.scene.pixels):
+        if problem := advice or self.why_unsuitable(self.scene.pixels):
             raise SheetcnnError(f"This picture would defeat the lesson. {problem}")
 
-    def defeat(self, pixels: Array) -> str | None:
+    def why_unsuitable(self, pixels: Array) -> str | None:
         """Why these pixels would not show what the lesson is about."""
         if pixels.ndim == 3 and np.ptp(pixels) == 0:
             return "All its numbers are the same. Use another picture."
@@ -118,7 +118,7 @@ class ForwardPassTopic(Topic):
         return {INPUT: self.scene.pixels}
 
     def _retouched(self, rng: np.random.Generator) -> Array:
-        """A slightly lighter or darker print, with a little grain on all but the background."""
+        """The picture a little lighter or darker, with some grain on all but the background."""
         pixels = self.scene.pixels
         if pixels.ndim == 1:
             return np.asarray(
@@ -146,7 +146,7 @@ class ForwardPassTopic(Topic):
         label = self.label_of(self.scene.pixels)
         for _ in range(200):
             pixels = self._retouched(rng)
-            if not self.defeat(pixels) and self.label_of(pixels) == label:
+            if not self.why_unsuitable(pixels) and self.label_of(pixels) == label:
                 return {INPUT: pixels}
         raise SheetcnnError("This picture only just teaches the lesson. Try --contrast or --crop.")
 
@@ -163,7 +163,7 @@ class ForwardPassTopic(Topic):
         )
 
     def _add_average(self, workbook: Workbook, stages: list[Stage]) -> None:
-        """For early finishers: the first pool again, with AVERAGE."""
+        """Adds the first pool again with AVERAGE, for pupils who finish early."""
         for source, stage in pairwise(stages):
             if isinstance(stage.layer, Pool):
                 layer = replace(stage.layer, name="Average", mode="average")
@@ -178,7 +178,7 @@ class ForwardPassTopic(Topic):
         return stages
 
     def blocks(self, numbers: Numbers) -> dict[str, Block]:
-        """Overview and Trace take most of the time, and add only the verdict."""
+        """Leaves out Overview and Trace, which are slow, unless the verdict is needed."""
         if self.network.labels:
             return super().blocks(numbers)
         workbook = Workbook()

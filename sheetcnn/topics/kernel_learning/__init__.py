@@ -1,1 +1,1 @@
-"""Kernels that learn, and are then reused for another job."""
+"""Kernels that learn, and are then reused for another experiment."""

@@ -17,13 +17,14 @@ from sheetcnn.layers.relu import ReLU, relu, relu_back
 from sheetcnn.layers.sigmoid import Sigmoid, sigmoid
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference.descent import STOP_LOSS, Run
-from sheetcnn.reference.workings import ln_sigmoid
+from sheetcnn.reference.workings import log_losses
 from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.look import Palette
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import IF, SUM, SUMPRODUCT
 from sheetcnn.spreadsheet.workbook import Block, ColourScale, Sheet
-from sheetcnn.topics.panel import NUMBER, fixed
+from sheetcnn.topics.panel import NUMBER, with_decimals
+from sheetcnn.words import entry, words
 
 SIDE, SIZE, KERNELS = 5, (3, 3), 2
 PITCH = SIDE + 1  # columns from one picture to the next
@@ -39,21 +40,16 @@ _TOP, _WEIGHTS_LEFT, _NAMES_LEFT, _MAPS_LEFT = 2, 1, 5, 6
 # Where each thing starts within a step's band.
 _OUTPUT, _RELU, _AVERAGE, _SCORE, _CHANCE, _LOSS = 1, 9, 17, 19, 20, 21
 _ERROR, _GRAD_AVERAGE, _GRAD_OUTPUT = 23, 24, 27
-_FORWARD_NAMES = (
-    {_OUTPUT: "Kernel 1", _OUTPUT + 4: "Kernel 2", _AVERAGE: "Weight 1", _AVERAGE + 1: "Weight 2"}
-    | {_SCORE: "Bias"},
-    {_OUTPUT: "Output 1", _OUTPUT + 4: "Output 2", _RELU: "ReLU 1", _RELU + 4: "ReLU 2"}
-    | {_AVERAGE: "Average 1", _AVERAGE + 1: "Average 2", _SCORE: "Score", _CHANCE: "Chance"},
-)
-_LEARNING_NAMES = (
-    {_RELU: "Rate", _RELU + 1: "Rate for kernels", _LOSS: "Total loss", _ERROR: "Grad Bias"}
-    | {_GRAD_AVERAGE: "Grad Weight 1", _GRAD_AVERAGE + 1: "Grad Weight 2"}
-    | {_GRAD_OUTPUT: "Grad Kernel 1", _GRAD_OUTPUT + 4: "Grad Kernel 2"},
-    {_LOSS: "Loss", _ERROR: "Error"}
-    | {_GRAD_AVERAGE: "Grad Average 1", _GRAD_AVERAGE + 1: "Grad Average 2"}
-    | {_GRAD_OUTPUT: "Grad Output 1", _GRAD_OUTPUT + 4: "Grad Output 2"},
-)
-_STYLE = fixed(2, 8)
+_BACKWARD_ROWS = (_LOSS, _ERROR, _GRAD_AVERAGE, _GRAD_AVERAGE + 1, _GRAD_OUTPUT, _GRAD_OUTPUT + 4)
+# The rows that have labels: beside the weights, and beside the pictures' columns.
+_LABELLED = {
+    "forward": (
+        (_OUTPUT, _OUTPUT + 4, _AVERAGE, _AVERAGE + 1, _SCORE),
+        (_OUTPUT, _OUTPUT + 4, _RELU, _RELU + 4, _AVERAGE, _AVERAGE + 1, _SCORE, _CHANCE),
+    ),
+    "backward": ((_RELU, _RELU + 1, *_BACKWARD_ROWS), _BACKWARD_ROWS),
+}
+_STYLE = with_decimals(2, 8)
 
 
 def stripe_network(kernels: Array, weights: Array, bias: Array) -> Network:
@@ -65,7 +61,7 @@ def stripe_network(kernels: Array, weights: Array, bias: Array) -> Network:
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt:
+class WeightCells:
     """The cells of the three kinds of weight."""
 
     kernels: Cells
@@ -77,18 +73,18 @@ class Learnt:
 
 
 def weight_parts(weights: dict[str, Weights]) -> tuple[Array, Array, Array]:
-    """In the order of `Learnt.parts`."""
+    """In the order of `WeightCells.parts`."""
     return weights["Output"].values, weights["Score"].values, np.asarray(weights["Score"].bias)
 
 
 class Bands:
-    """Room for the network on some pictures, once for each step. Arrays start with that axis."""
+    """A band of rows for each step, with a column for each picture. Steps are the first axis."""
 
     def __init__(self, sheet: Sheet, steps: int, pictures: int, palette: Palette) -> None:
         self.sheet = sheet
         self.corners = sheet.at(_TOP, 0).shifted(np.arange(steps) * STEP_ROWS, 0)
         self.lefts = _MAPS_LEFT + PITCH * np.arange(pictures)
-        self.weights = Learnt(
+        self.weights = WeightCells(
             self.kernels(_OUTPUT), self.pair(_AVERAGE), self.single(_SCORE)[:, None]
         )
         sheet.widths |= dict.fromkeys(range(self.lefts[-1] + PITCH), 9.5)
@@ -96,16 +92,18 @@ class Bands:
         sheet.widths |= dict.fromkeys(gaps, 1.5) | {0: 27, 1: 12, 2: 12, 3: 12, _NAMES_LEFT: 27}
         stops = (-1.5, palette.negative), (0, look.WHITE), (1.5, palette.positive)
         sheet.rules += [ColourScale(self.weights.kernels[n].whole(), stops) for n in range(steps)]
-        titles = [f"Picture {n + 1}" for n in range(pictures)]
+        titles = [words("kernel_learning.steps.picture", number=n + 1) for n in range(pictures)]
         sheet.add(self.each(0), titles, replace(look.CAPTION, shrink=False))
 
     def single(self, row: int) -> Cells:
+        """One cell in each band, among the weights."""
         return self.corners.shifted(row, _WEIGHTS_LEFT)
 
     def pair(self, row: int) -> Cells:
         return self.single(row)[:, None, None].shifted(np.arange(KERNELS), 0)
 
     def each(self, row: int) -> Cells:
+        """One cell in each band for each picture."""
         return self.corners[:, None].shifted(row, self.lefts)
 
     def each_pair(self, row: int) -> Cells:
@@ -124,14 +122,14 @@ class Bands:
         self.sheet.add(cells, values.reshape(cells.shape), _STYLE, formula, name=name)
         return cells
 
-    def name_rows(self, names: tuple[dict[int, str], dict[int, str]]) -> None:
-        for left, rows in zip((0, _NAMES_LEFT), names, strict=True):
-            cells = self.corners[:, None].shifted(np.array(list(rows)), left)
-            self.sheet.add(cells, list(rows.values()), replace(look.LABEL, align="right"))
+    def label_rows(self, way: str) -> None:
+        labels, style = entry(f"kernel_learning.steps.{way}"), replace(look.LABEL, align="right")
+        for left, rows, shown in zip((0, _NAMES_LEFT), _LABELLED[way], labels, strict=True):
+            self.sheet.add(self.corners[:, None].shifted(np.array(rows), left), shown, style)
 
     def forward(self, pictures: Cells, values: list[Array]) -> Cells:
-        """From the pictures, through the weights in the bands, to the chances."""
-        self.name_rows(_FORWARD_NAMES)
+        """Adds the forward pass of each picture with each band's weights. Returns the chances."""
+        self.label_rows("forward")
         kernels, weights, bias = (part[:, None] for part in self.weights.parts())
         convolved = convolution(pictures, kernels, None, (1, 1))
         output = self.add("Output", self.maps(_OUTPUT), values[1], convolved)
@@ -144,27 +142,27 @@ class Bands:
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class RunStart:
     """The cells that a run starts from."""
 
     pictures: Cells  # (pictures, 1, rows, columns), `PITCH` apart
     labels: Block
-    start: Learnt
+    start: WeightCells
     rate: Cells
     frozen: Block
 
 
-def add_training(bands: Bands, settings: Settings, run: Run) -> tuple[Cells, Cells]:
+def add_training(bands: Bands, settings: RunStart, run: Run) -> tuple[Cells, Cells]:
     """Returns the chances and the loss, at every step."""
     sheet, now, labels = bands.sheet, bands.weights, settings.labels.cells.fixed(columns=False)
     steps = np.arange(len(run.losses))
-    titles = [f"Step {step}" for step in steps]
+    titles = [words("kernel_learning.steps.step", step=step) for step in steps]
     sheet.add(bands.corners, titles, replace(look.HEADING, fill=look.GOLD))
-    bands.name_rows(_LEARNING_NAMES)
+    bands.label_rows("backward")
     chance = bands.forward(settings.pictures, run.values)
 
     scores, targets = run.values[4][..., 0], np.asarray(settings.labels.values)
-    losses = -targets * ln_sigmoid(scores) - (1 - targets) * ln_sigmoid(-scores)
+    losses = log_losses(scores, targets)
     each_loss = loss_rules.log_loss_of_score(bands.each(_SCORE), labels)
     each = bands.add("Losses", bands.each(_LOSS), losses, each_loss)
     loss = bands.add("Loss", bands.single(_LOSS), run.losses, SUM(each.span(-1)))

@@ -7,23 +7,22 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.reference.descent import Run
 from sheetcnn.spreadsheet.workbook import Workbook
-from sheetcnn.topics.kernel_learning.learning import (
+from sheetcnn.topics.kernel_learning.experiments import (
     LEARN,
     TRANSFER,
-    Job,
+    Experiment,
     add_learning,
     first_kernels,
 )
 from sheetcnn.topics.kernel_learning.practice import add_practice
 from sheetcnn.topics.kernel_learning.steps import KERNELS, SIDE, SIZE
-from sheetcnn.topics.numbers import as_numbers
-from sheetcnn.topics.topic import Numbers, Topic
+from sheetcnn.topics.topic import Numbers, Topic, as_numbers
 
 # Nine odd tenths never add up to 0, where rounding would decide what ReLU passes back.
 _STARTS = (-0.3, -0.1, 0.1, 0.3)
 
 
-def _drawn(*pictures: str) -> Array:
+def _pictures(*pictures: str) -> Array:
     """# is white and . is black."""
     marks = np.array([[list(row) for row in picture.split()] for picture in pictures])
     return np.where(marks == "#", 1.0, -1.0)
@@ -31,7 +30,7 @@ def _drawn(*pictures: str) -> Array:
 
 def _stripes(*patterns: str) -> Array:
     """Each pattern running across, and then each running down."""
-    across = _drawn(*(" ".join(mark * SIDE for mark in pattern) for pattern in patterns))
+    across = _pictures(*(" ".join(mark * SIDE for mark in pattern) for pattern in patterns))
     return np.concatenate([across, across.swapaxes(1, 2)])
 
 
@@ -44,11 +43,11 @@ def _smudged(pictures: Array) -> Array:
 
 def _letters(*pictures: str) -> Array:
     """# is ink, which is black."""
-    return -_drawn(*pictures)
+    return -_pictures(*pictures)
 
 
 _AT_THE_START = as_numbers({"Learn step": 0})  # where pupils begin
-_FIXED = as_numbers(
+_SHARED = as_numbers(
     {
         "Learn pictures": _stripes("#.#.#", ".#.#.", ".#..#"),
         "Learn labels": [0, 0, 0, 1, 1, 1],
@@ -86,19 +85,19 @@ def stripiness(kernel: Array) -> float:
     return float(kernel.mean(axis=1).var() / kernel.var())
 
 
-def _succeeds(job: Job, numbers: Numbers, run: Run) -> bool:
+def _succeeds(experiment: Experiment, numbers: Numbers, run: Run) -> bool:
     """The loss falls at every step, and it is sure and right about every unseen picture."""
-    chances = job.test(numbers, run.networks[-1])[-1][:, 0]
+    chances = experiment.test(numbers, run.networks[-1])[-1][:, 0]
     return bool(
         (np.diff(run.losses) < 0).all()
         and run.losses[-1] < run.losses[0] / 12
-        and np.abs(chances - numbers[f"{job.name} labels"]).max() < 0.3
+        and np.abs(chances - numbers[f"{experiment.name} labels"]).max() < 0.3
         and np.abs(run.values[1]).min() > 1e-9
     )
 
 
-def teaches(numbers: Numbers) -> bool:
-    """Stripes emerge from none; both jobs succeed; and neither does with the first kernels."""
+def suits_lesson(numbers: Numbers) -> bool:
+    """Whether stripes emerge, and both experiments succeed, but fail with the first kernels."""
     first = first_kernels(numbers)
     run = LEARN.run(numbers, first)
     last = run.weights["Output"].values[-1]
@@ -108,8 +107,8 @@ def teaches(numbers: Numbers) -> bool:
         and _succeeds(TRANSFER, numbers, TRANSFER.run(numbers, last))
         and all(
             run.losses[-1] > run.losses[0] / 2
-            for job in (LEARN, TRANSFER)
-            for run in [job.run(numbers | {f"{job.name} frozen": np.array(1)}, first)]
+            for experiment in (LEARN, TRANSFER)
+            for run in [experiment.run(numbers | {f"{experiment.name} frozen": np.array(1)}, first)]
         )
     )
 
@@ -132,7 +131,7 @@ class KernelLearningTopic(Topic):
             )
             / 10
         )
-        return _FIXED | as_numbers(
+        return _SHARED | as_numbers(
             {
                 "Learn kernel 1": kernels[0],
                 "Learn kernel 2": kernels[1],
@@ -148,9 +147,9 @@ class KernelLearningTopic(Topic):
             if any(np.ptp(k) < 0.5 or max(stripiness(k), stripiness(k.T)) > 0.4 for k in kernels):
                 continue
             weights = rng.choice([0.2, 0.3], KERNELS) * [-1, 1]
-            numbers = _FIXED | {"Learn weights": weights}
+            numbers = _SHARED | {"Learn weights": weights}
             numbers |= {f"Learn kernel {n}": kernel for n, kernel in enumerate(kernels, 1)}
-            if teaches(numbers):
+            if suits_lesson(numbers):
                 return numbers | _practice(rng) | _AT_THE_START
 
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:

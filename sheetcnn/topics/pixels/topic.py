@@ -12,22 +12,22 @@ from sheetcnn.reference import retouch
 from sheetcnn.sheets import look
 from sheetcnn.sheets.forward import add_stages
 from sheetcnn.sheets.placing import place
-from sheetcnn.sheets.words import EDITABLE
 from sheetcnn.spreadsheet.formula import Formula
 from sheetcnn.spreadsheet.functions import MIN
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Workbook
 from sheetcnn.topics.forward_pass.topic import ForwardPassTopic
 from sheetcnn.topics.topic import Numbers
+from sheetcnn.words import entry, words
 
 _COLOUR_SIDE = 12
 WHITE, STEP = 255, 100
 
 
 class PixelsTopic(ForwardPassTopic):
-    def defeat(self, pixels: Array) -> str | None:
+    def why_unsuitable(self, pixels: Array) -> str | None:
         if len(pixels) != 1 or self.scene.shading.white != WHITE:
             return f"It needs greys from 0 to {WHITE}. Use such a picture, with no --levels."
-        return super().defeat(pixels)
+        return super().why_unsuitable(pixels)
 
     @cached_property
     def _house(self) -> Array:
@@ -47,27 +47,21 @@ class PixelsTopic(ForwardPassTopic):
         workbook = Workbook()
         picture = add_stages(workbook, self.scene_for(numbers))[0]
 
-        def add(name: str, values: Array, formula: Formula, note: str) -> None:
+        def add(name: str, values: Array, formula: Formula) -> None:
+            note = words(f"pixels.{name.lower()}", white=WHITE, step=STEP)
             placed = place(workbook, name, values, [name], note, spare=0)
             placed.sheet.add(placed.cells, values, placed.style, formula, name=name)
             look.shade(placed.sheet, placed.cells, look.Shading(self.palette, WHITE))
 
-        note = f"Every pixel of Input taken away from {WHITE}."
-        add("Negative", retouch.negative(picture.values, WHITE), WHITE - picture.cells, note)
-        values, formula = (
-            retouch.brighter(picture.values, STEP, WHITE),
-            MIN(WHITE, picture.cells + STEP),
-        )
-        note = f"Every pixel of Input made {STEP} lighter. Nothing is lighter than {WHITE}."
-        add("Brighter", values, formula, note)
+        add("Negative", retouch.negative(picture.values, WHITE), WHITE - picture.cells)
+        brighter = retouch.brighter(picture.values, STEP, WHITE)
+        add("Brighter", brighter, MIN(WHITE, picture.cells + STEP))
 
-        colour = numbers["Colour"]
-        note = f"A colour picture is three grids: how much red, green and blue light. {EDITABLE}"
-        placed = place(workbook, "Colour", colour, ["Red", "Green", "Blue"], note, spare=0)
+        colour, note = numbers["Colour"], words("pixels.colour")
+        placed = place(workbook, "Colour", colour, entry("pixels.channels"), note, spare=0)
         style, allowed = look.editable(placed.style), Allowed(0, WHITE, whole=True)
         placed.sheet.add(placed.cells, colour, style, name="Colour", allowed=allowed)
         look.shade(placed.sheet, placed.cells, look.Shading(self.palette, WHITE), channels=3)
         red, green, blue = (placed.cells[n : n + 1] for n in range(3))
-        note = "Colour as one grid. Our eyes see green as brightest, so it counts most."
-        add("Grey", retouch.grey(colour), (299 * red + 587 * green + 114 * blue) / 1000, note)
+        add("Grey", retouch.grey(colour), (299 * red + 587 * green + 114 * blue) / 1000)
         return workbook

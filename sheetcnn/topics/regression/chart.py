@@ -12,15 +12,15 @@ from sheetcnn.sheets import look
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import MAX, MIN
 from sheetcnn.spreadsheet.workbook import Block, Series
-from sheetcnn.topics.panel import GREY, ORANGE, Panel, fixed
+from sheetcnn.topics.panel import GREY, ORANGE, Panel, with_decimals
 
 _CURVE_POINTS, _THRESHOLD = 25, 0.5
 _MODEL_COLUMN, _EXTRA_COLUMN = 3, 6
-_STYLE = fixed(3, 9)
+_STYLE = with_decimals(3, 9)
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class ChartPoints:
     """Lays out each series' points from the row `top` down. `w` and `b` are the network's."""
 
     panel: Panel
@@ -37,12 +37,12 @@ class Drawing:
         heights = forward_batch(self.network, np.reshape(np.asarray(xs.values), (-1, 1)))[-1][:, 0]
         return self._add(xs.cells.shifted(0, 1), heights, formula)
 
-    def _add(self, cells: Cells, values: Array | None, formula: Formula) -> Block:
+    def _add(self, cells: Cells, values: Array | float | None, formula: Formula | None) -> Block:
         return self.panel.sheet.add(cells, values, _STYLE, formula)
 
     def model(self, label: Block, x: Block) -> Series:
         assert x.values is not None
-        self.panel.say(self.top - 1, _MODEL_COLUMN, [["x", "y"]], look.HEADER)
+        self.panel.column_heads(self.top - 1, _MODEL_COLUMN, "point_heads")
         share, area = np.linspace(0, 1, _CURVE_POINTS if self.logistic else 2), x.cells.whole()
         xs = self._add(
             self.panel.sheet.at(self.top, _MODEL_COLUMN, share.shape),
@@ -52,13 +52,17 @@ class Drawing:
         return Series(label, xs, self._add_heights(xs), look.BLUE)
 
     def threshold(self, xs: Block) -> Series:
-        label = self.panel.say(self.top - 1, _EXTRA_COLUMN, f"Yes from {_THRESHOLD}", look.HEADER)
-        level = self.panel.say(self.top, _EXTRA_COLUMN, np.full(xs.cells.shape, _THRESHOLD), _STYLE)
+        label = self.panel.label(
+            self.top - 1, _EXTRA_COLUMN, "threshold", look.HEADER, at=_THRESHOLD
+        )
+        level = self._add(
+            self.panel.sheet.at(self.top, _EXTRA_COLUMN, xs.cells.shape), _THRESHOLD, None
+        )
         return Series(label, xs, level, GREY, "dotted")
 
     def errors(self, data: Series) -> Series:
         """A stick from the model to each point: its two ends, then a blank row as a break."""
-        label = self.panel.say(self.top - 1, _EXTRA_COLUMN, "Errors", look.HEADER, 2)
+        label = self.panel.label(self.top - 1, _EXTRA_COLUMN, "errors", look.HEADER, 2)
         count = data.x.cells.rows.size
         rows = self.panel.sheet.at(self.top, _EXTRA_COLUMN, (3 * count,))
         on_model, on_point = (

@@ -3,29 +3,27 @@
 import numpy as np
 
 from sheetcnn.reference.descent import STOP_LOSS
-from sheetcnn.spreadsheet.formula import Formula
 from sheetcnn.spreadsheet.functions import MAX, MIN, OR, SUMPRODUCT, SUMSQ
 from sheetcnn.spreadsheet.workbook import Block
-from sheetcnn.topics.panel import first_true
+from sheetcnn.topics.panel import Case
+from sheetcnn.words import entry
 
-STUCK = "Stuck: the rate is 0, or too small to change the loss."
-TOO_SMALL = "Too small: the loss is still falling at the last step."
-ABOUT_RIGHT = "About right: the loss has settled."
-BOUNCES = "Too large: the steps overshoot, so w and b bounce."
-LEAPS = "Too large: the loss leaps up and down."
-RISES = "Too large: the steps overshoot, and the loss rises."
-STOPPED = f"Far too large: the loss passed {STOP_LOSS:,}, so the run stopped."
 _SETTLED = 2e-4  # the last two gradients' squared lengths, as a share of the first one's
 _CLEARLY_MORE, _HARDLY_LESS = 1.001, 0.999999
 
 
-def rate_verdict(loss: Block, slopes: Block, judge: bool) -> tuple[str, Formula]:
-    """From the loss and gradients of each step. Unless it is to `judge`, it only reports a stop."""
+def rate_verdict(loss: Block, slopes: Block, judge: bool) -> tuple[list[Case], str]:
+    """The cases of a remark, and its words if none is true. Without `judge`, only a stop shows."""
+    said = entry("regression.fit.verdicts")
     cells, losses = loss.cells, np.asarray(loss.values)
     rows, gradients = slopes.cells.span(-1), np.asarray(slopes.values)
-    stopped = (cells[-1] > STOP_LOSS, losses[-1] > STOP_LOSS, STOPPED)
+    stopped = (
+        cells[-1] > STOP_LOSS,
+        losses[-1] > STOP_LOSS,
+        said["stopped"].format(limit=STOP_LOSS),
+    )
     if not judge:
-        return first_true([stopped], "")
+        return [stopped], ""
     settled = SUMSQ(rows[-2], rows[-1]) <= _SETTLED * SUMSQ(rows[0])
     settles = np.square(gradients[-2:]).sum() <= _SETTLED * np.square(gradients[0]).sum()
     # A step has overshot if the gradient turns back, even where the loss stays level or falls.
@@ -45,12 +43,14 @@ def rate_verdict(loss: Block, slopes: Block, judge: bool) -> tuple[str, Formula]
         * (cells[1:-1].whole() > _CLEARLY_MORE * cells[2:].whole())
     )
     peak_count = (losses[1:-1] > _CLEARLY_MORE * np.maximum(losses[:-2], losses[2:])).sum()
+    rose = cells[-1] > _CLEARLY_MORE * cells[0], losses[-1] > _CLEARLY_MORE * losses[0]
+    level = cells[-1] > _HARDLY_LESS * cells[0], losses[-1] > _HARDLY_LESS * losses[0]
     cases = [
         stopped,
-        (settled, settles, ABOUT_RIGHT),
-        (peaks > 1, peak_count > 1, LEAPS),
-        (cells[-1] > _CLEARLY_MORE * cells[0], losses[-1] > _CLEARLY_MORE * losses[0], RISES),
-        (overshot, overshoots, BOUNCES),
-        (cells[-1] > _HARDLY_LESS * cells[0], losses[-1] > _HARDLY_LESS * losses[0], STUCK),
+        (settled, settles, said["about_right"]),
+        (peaks > 1, peak_count > 1, said["leaps"]),
+        (*rose, said["rises"]),
+        (overshot, overshoots, said["bounces"]),
+        (*level, said["stuck"]),
     ]
-    return first_true(cases, TOO_SMALL)
+    return cases, said["too_small"]

@@ -5,10 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from sheetcnn.spreadsheet.workbook import Workbook
-from sheetcnn.topics.numbers import as_numbers
 from sheetcnn.topics.regression.fitting import LINE, LOGISTIC, STEPS, add_fit
 from sheetcnn.topics.regression.practice import add_log_loss, add_one_step
-from sheetcnn.topics.topic import Numbers, Topic
+from sheetcnn.topics.topic import Numbers, Topic, as_numbers
 
 # No threshold gets all of these right, so the loss has a lowest point to settle at.
 _MELTED = ([0, 0, 1, 0, 1, 1], [0, 1, 0, 1, 1, 1], [0, 0, 0, 1, 0, 1])

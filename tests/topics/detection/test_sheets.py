@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import sheetcnn
-from sheetcnn.drawings.scenes import draw_objects, draw_scenes
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.scale import Scale
 from sheetcnn.layers.sigmoid import Sigmoid
@@ -16,7 +15,8 @@ from sheetcnn.reference.forward import forward
 from sheetcnn.sheets.forward import Scene, forward_workbook
 from sheetcnn.spreadsheet.dialects import address, area_name
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.topics.detection.drawing import OUTLINE
+from sheetcnn.topics.detection.outlines import OUTLINE
+from sheetcnn.topics.detection.scenes import draw_objects, draw_scenes
 from tests.helpers.applications import embedded, gnumeric, libreoffice, work_in_calc
 from tests.helpers.compare import assert_recalculates
 

@@ -1,7 +1,6 @@
-"""What a detector should give for a scene, how wrong it is, and how well it does."""
+"""The targets, loss and score with which the built-in detector is trained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,20 +11,14 @@ from sheetcnn.network.model import Network
 from sheetcnn.reference.detection import detect, iou
 from sheetcnn.reference.forward import forward
 from sheetcnn.reference.layers import sigmoid
+from sheetcnn.topics.detection.scenes import LabelledScene
 
 _MAP_WEIGHTS = (3, 3, 30, 30)  # of x, y, w and h, in the loss
 _OWNER, _NEIGHBOUR = 0.97, 0.85  # the most confidence that each is taught
 _CONFIDENCE = BOX_MAPS - 1
 
 
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    pixels: Array  # (1, SIDE, SIDE), from 0 to 255
-    edges: Array  # (objects, 4): left, top, right and bottom, in pixels
-    classes: Array  # (objects,), counting along LABELS
-
-
-def targets_for(scene: Drawn, shape: Shape) -> Array:
+def targets_for(scene: LabelledScene, shape: Shape) -> Array:
     """The maps that the detector is taught to give.
 
     The cell that holds an object's centre owns it. The cells around learn the nearest box that
@@ -55,7 +48,7 @@ def detection_loss(logits: Array, targets: Array) -> tuple[float, Array]:
 
 
 def precision_and_recall(
-    network: Network, scenes: Sequence[Drawn], least_iou: float = 0.5
+    network: Network, scenes: Sequence[LabelledScene], least_iou: float = 0.5
 ) -> tuple[float, float]:
     """A box is right if it has the class of an object that no better box found, and this IoU."""
     right = reported = 0

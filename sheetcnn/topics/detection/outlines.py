@@ -17,8 +17,9 @@ from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.formula import Formula, Range
 from sheetcnn.spreadsheet.functions import AND, AVERAGE, IF, INT, MAX, MIN, OR, SUM, SUMPRODUCT
 from sheetcnn.spreadsheet.workbook import Block, ColourScale, Sheet, Style, Workbook
-from sheetcnn.topics.detection.boxes import Ranked
-from sheetcnn.topics.detection.tables import PLAIN, stored
+from sheetcnn.topics.detection.box_sheets import Ranked
+from sheetcnn.topics.detection.tables import PLAIN, values_of
+from sheetcnn.words import words
 
 OUTLINE = -1  # in the drawing, where no pixel can be negative
 _LINE = MAX_BOXES + 100  # more than all the 1s can add up to
@@ -79,23 +80,23 @@ class _Rows:
     def __init__(self, sheet: Sheet, count: int) -> None:
         self.sheet, self.count, self.top = sheet, count, BELOW_HEADING
 
-    def add(self, title: str, values: Array, formula: Formula | None = None) -> Block:
-        text(self.sheet, self.top, 0, title, look.LABEL)
+    def add(self, id: str, values: Array, formula: Formula | None = None) -> Block:
+        text(self.sheet, self.top, 0, words(f"detection.drawing.{id}"), look.LABEL)
         self.top += 1
         return self.sheet.add(
             self.sheet.at(self.top - 1, 1, (1, self.count))[0], values, PLAIN, formula
         )
 
-    def codes(self, word: str, axis: Axis, edges: Block, first: int) -> Block:
-        """From the box's edges `first` and `first` + 2, each taken to the nearest step."""
+    def codes(self, line: str, axis: Axis, edges: Block, first: int) -> Block:
+        """Each box's code at each step of an axis. Its ends are edges `first` and `first` + 2."""
         scale, most = axis.steps / axis.pixels, axis.steps - 1
         start, end = (INT(edges.cells[:, n] * scale + (0.5 + NUDGE)) for n in (first, first + 2))
-        starts, ends = np.floor(stored(edges)[:, first::2].T * scale + (0.5 + NUDGE))
+        starts, ends = np.floor(values_of(edges)[:, first::2].T * scale + (0.5 + NUDGE))
         starts = starts.clip(0, most)
         ends = (ends - 1).clip(starts, most)
         self.top += 1
-        low = self.add(f"First {word}", starts, MAX(0, MIN(most, start))).cells.fixed(columns=False)
-        high = self.add(f"Last {word}", ends, MAX(low, MIN(most, end - 1))).cells.fixed(
+        low = self.add(f"first_{line}", starts, MAX(0, MIN(most, start))).cells.fixed(columns=False)
+        high = self.add(f"last_{line}", ends, MAX(low, MIN(most, end - 1))).cells.fixed(
             columns=False
         )
 
@@ -115,23 +116,20 @@ class _Rows:
 def add_outlines(
     workbook: Workbook, ranked: Ranked, least: Block, keep: Block | None, both: tuple[Axis, Axis]
 ) -> Outlines:
-    """`least` is the confidence threshold, and `keep` is suppression's verdict, if there is one."""
+    """Adds the sheet Drawing. `least` is the confidence threshold, and `keep` the column Keep."""
     count = len(ranked.boxes.scores)
     sheet = workbook.add_sheet("Drawing", 5.4, gridlines=False)
     sheet.widths |= {0: 30} | dict.fromkeys(range(1, count + 1), 9)
-    note = (
-        "This is no part of the detector, and nothing here needs changing. For each row and column "
-        f"of the pictures on Overview, {_LINE} marks a box's edge and 1 marks its inside."
-    )
-    heading(sheet, "Drawing: where Overview draws the lines", note)
+    note = words("detection.drawing.note", edge=_LINE)
+    heading(sheet, words("detection.drawing.title"), note)
     rows = _Rows(sheet, count)
-    rows.add("Box", np.arange(count) + 1).style = look.HEADER
-    confident = (stored(ranked.scores) >= stored(least)).astype(int)
+    rows.add("box", np.arange(count) + 1).style = look.HEADER
+    confident = (values_of(ranked.scores) >= values_of(least)).astype(int)
     formula = IF(ranked.scores.cells >= least.cells.fixed(), 1, 0)
-    before = rows.add("Scores enough", confident, formula)
-    after = rows.add("Kept", stored(keep), keep.cells) if keep else before
+    before = rows.add("confident", confident, formula)
+    after = rows.add("kept", values_of(keep), keep.cells) if keep else before
     formula = SUM(Range(after.cells[0].fixed(), after.cells))
-    so_far = rows.add("Kept so far", stored(after).cumsum(), formula)
+    so_far = rows.add("kept_so_far", values_of(after).cumsum(), formula)
     down = rows.codes("row", both[0], ranked.edges, 1)
     across = rows.codes("column", both[1], ranked.edges, 0)
     return Outlines(both, down, across, before, after, so_far)
@@ -146,10 +144,10 @@ def draw(
     shown: Block,
     colour: str,
 ) -> None:
-    """The picture, the grid and the boxes that have a 1 in `shown`."""
+    """Draws the picture, the grid and the boxes that have a 1 in `shown`."""
     down, across = outlines.axes
     white = picture.shading.white or max(float(picture.values.max()), 1)
-    drawn = stored(outlines.down) * stored(shown) @ stored(outlines.across).T >= _LINE
+    drawn = values_of(outlines.down) * values_of(shown) @ values_of(outlines.across).T >= _LINE
     under = np.s_[:, down.pixel[:, None], across.pixel]
     channels = [picture.cells[under][n] for n in range(len(picture.values))]
     grey = MAX(0, AVERAGE(*channels) if len(channels) > 1 else channels[0])

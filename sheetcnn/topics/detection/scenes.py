@@ -1,13 +1,14 @@
-"""Small grey scenes of rings, crosses and triangles, with their true boxes; and boxes to count."""
+"""Random grey scenes of rings, crosses and triangles, and random boxes on squared paper."""
 
 from __future__ import annotations
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.network.model import Detection
 from sheetcnn.reference.detection import iou_table
-from sheetcnn.reference.detector_training import Drawn
 
 SIDE = 28
 SQUARES = 10  # along a side of the squared paper
@@ -17,6 +18,13 @@ _COUNT_CHANCES = (0.08, 0.22, 0.3, 0.4)  # of 0, 1, 2 and 3 objects
 _ACROSS_OR_DOWN = np.array([[1, 0, 1, 0], [0, 1, 0, 1]])
 _FINE = 3  # samples along a pixel's side
 _SAMPLES = ((np.arange(SIDE * _FINE) + 0.5) / _FINE).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledScene:
+    pixels: Array  # (1, SIDE, SIDE), from 0 to 255
+    edges: Array  # (objects, 4): left, top, right and bottom, in pixels
+    classes: Array  # (objects,), counting along LABELS
 
 
 def _covered(label: str, edges: Array) -> Array:
@@ -34,15 +42,17 @@ def _covered(label: str, edges: Array) -> Array:
     return shares
 
 
-def draw_objects(edges: Array, classes: Array, inks: Array, paper: Array | float = 255) -> Drawn:
+def draw_objects(
+    edges: Array, classes: Array, inks: Array, paper: Array | float = 255
+) -> LabelledScene:
     """Later objects are drawn over earlier ones."""
     pixels = np.zeros((1, SIDE, SIDE)) + paper
     for box, number, ink in zip(edges, classes, inks, strict=True):
         pixels += _covered(LABELS[number], box) * (ink - pixels)
-    return Drawn(pixels.clip(0, 255).round().astype(np.uint8), edges, classes)
+    return LabelledScene(pixels.clip(0, 255).round().astype(np.uint8), edges, classes)
 
 
-def draw_scene(rng: np.random.Generator) -> Drawn:
+def draw_scene(rng: np.random.Generator) -> LabelledScene:
     """Up to three dark objects, 7 to 13 pixels a side, on light paper that may be grainy."""
     count = rng.choice(len(_COUNT_CHANCES), p=_COUNT_CHANCES)
     edges = np.empty((0, 4))
@@ -57,7 +67,7 @@ def draw_scene(rng: np.random.Generator) -> Drawn:
     return draw_objects(edges, rng.integers(len(LABELS), size=count), inks, paper)
 
 
-def draw_scenes(count: int, seed: int) -> list[Drawn]:
+def draw_scenes(count: int, seed: int) -> list[LabelledScene]:
     rng = np.random.default_rng(seed)
     return [draw_scene(rng) for _ in range(count)]
 
