@@ -18,6 +18,7 @@ from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.files import writing
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.weights_file import write_weights
+from sheetcnn.reading.pictures.pixels import prepare
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import accuracy, fit, rounded
 
@@ -32,7 +33,7 @@ def train_apple() -> None:
     path = FOLDER / "apple.toml"
     network = load_network(path)
     network = replace(network, weights={"Output": network.weights["Output"]})
-    pixels, classes = fruit_set(4_000, seed=1)
+    pixels, classes = fruit_set(4_000, seed=1, prepare=prepare)
     targets = np.eye(2)[classes] * 0.9 + 0.05  # aiming at 95% keeps the weights modest
     network, _ = fit(network, lambda _: (pixels, targets), epochs=100, rate=0.05, frozen={"Output"})
     # Softmax sees only the difference of the two scores. Half each way makes mirrored weights.
@@ -49,7 +50,7 @@ def train_apple() -> None:
     text = path.read_text(encoding="utf-8")
     text = re.sub(r"(?s)(?<=units = 2\n).*?(?=\n\[\[layer)", typed, text)
     path.write_text(text, encoding="utf-8", newline="\n")
-    unseen = accuracy(load_network(path), *fruit_set(2_000, seed=2))
+    unseen = accuracy(load_network(path), *fruit_set(2_000, seed=2, prepare=prepare))
     print(f"apple: {unseen:.2%} of 2,000 unseen drawings")
 
 

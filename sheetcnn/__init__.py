@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sheetcnn.api.worksheet import worksheet
     from sheetcnn.reading.networks.file import save_network
     from sheetcnn.reading.networks.loading import load_network
-    from sheetcnn.scene import Options
+    from sheetcnn.scene.options import Options
 
 __all__ = [
     "Options",
@@ -36,7 +36,7 @@ __all__ = [
 
 # Each is imported when first used, so that a command loads only what it needs.
 _HOMES = {
-    "Options": "scene",
+    "Options": "scene.options",
     "built_ins": "api.templates",
     "load_network": "reading.networks.loading",
     "save_network": "reading.networks.file",

@@ -7,7 +7,8 @@ from typing import Unpack
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.network.checks import check_cells
-from sheetcnn.scene import Options, Picture, load_scene
+from sheetcnn.scene.loading import load_scene
+from sheetcnn.scene.options import Options, Picture
 from sheetcnn.sheets.forward import Scene, forward_workbook
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.spreadsheet.write import check_targets, save
@@ -19,6 +20,15 @@ class Built:
     sheets: list[str]
     advice: str | None  # if the picture came out nearly flat, or gets no verdict
     notes: tuple[str, ...]  # what was chosen for the network
+
+
+def workbook_for(scene: Scene) -> Workbook:
+    """The forward pass. A detector has an Overview of its own."""
+    if not scene.network.detection:
+        return forward_workbook(scene)
+    from sheetcnn.topics.detection.overview import add_detector_overview
+
+    return forward_workbook(scene, add_detector_overview)
 
 
 def _with_backward(scene: Scene, label: str | int | None, rate: float | None) -> Workbook:
@@ -55,6 +65,6 @@ def build(
     scene, advice = load_scene(picture, options)
     if backward and advice and scene.network.preparation.finds_ink and not scene.network.labels:
         raise SheetcnnError(f"There is no verdict to learn from. {advice}")
-    workbook = _with_backward(scene, label, rate) if backward else forward_workbook(scene)
+    workbook = _with_backward(scene, label, rate) if backward else workbook_for(scene)
     save(workbook, paths, force)
     return Built(paths, [sheet.name for sheet in workbook.sheets], advice, scene.network.notes)

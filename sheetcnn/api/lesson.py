@@ -17,7 +17,7 @@ from sheetcnn.lessons.scheme import scheme_from_stored_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import load_pack, pack_json
 from sheetcnn.packs.record import CATCH_UP, PACK_FILE, SOLUTION, fingerprint
-from sheetcnn.scene import PICTURE_OPTIONS, Options, Picture, chosen
+from sheetcnn.scene.options import PICTURE_OPTIONS, Options, Picture, chosen
 from sheetcnn.spreadsheet.write import FORMATS, save
 from sheetcnn.topics.topic import Choices, Numbers
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers.sigmoid import Sigmoid
-from sheetcnn.layers.softmax import Softmax
 from sheetcnn.reference.detection import detect
 from sheetcnn.reference.forward import forward, verdict
-from sheetcnn.scene import Options, Picture, chosen, load_scene
+from sheetcnn.scene.loading import load_scene
+from sheetcnn.scene.options import Options, Picture, chosen
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ def predict(picture: Picture = None, **options: Unpack[Options]) -> list[Predict
     network, output = scene.network, forward(scene.network, scene.pixels)[-1]
     if network.detection:
         return [Prediction(each.label, each.score, each.edges) for each in detect(network, output)]
-    if output.ndim == 1 and not isinstance((None, *network.layers)[-1], Softmax | Sigmoid):
+    if output.ndim == 1 and not network.gives_probabilities:
         raise SheetcnnError(
             f"The network {network.name} ends in scores, not probabilities. "
             "End it with a softmax or a sigmoid, or see its numbers with `sheetcnn show`."

@@ -9,7 +9,8 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
 from sheetcnn.preview.frames import Frame, frames
 from sheetcnn.preview.terminal import draw_text
-from sheetcnn.scene import Options, Picture, load_scene
+from sheetcnn.scene.loading import load_scene
+from sheetcnn.scene.options import Options, Picture
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,6 @@ from numpy.random import Generator, default_rng
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
-from sheetcnn.layers.dense import Dense
-from sheetcnn.layers.sigmoid import Sigmoid
-from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.checks import check_network, weight_shapes
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
@@ -31,6 +28,7 @@ from sheetcnn.reading.pictures.folders import (
 )
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, rounded
+from sheetcnn.words import words
 
 __all__ = ["EPOCHS", "Epoch", "TrainingResult", "train"]
 
@@ -117,7 +115,7 @@ def train(
     )
     score = accuracy(trained, held.pixels.astype(np.float64), held.classes)
     count = len(held.pixels)
-    title = f"Loss during training ({score:.1%} right on {count:,} held-out pictures)"
+    title = words("sheets.loss_plot.title", score=score, count=count)
     with writing(plot_path, force) as stream:
         loss_plot(losses, title).save(stream, "PNG")
         written = [*save_network(trained, path, force), plot_path]
@@ -127,29 +125,28 @@ def train(
 
 def _for_labels(network: Network, labels: tuple[str, ...], freeze: bool) -> Network:
     """The network with an untrained last layer that has an output for each label."""
-    *body, last, squash = (None, *network.layers)
     if len(network.input_shape) != 3:
         raise SheetcnnError(
             f"The network {network.name} takes a vector, not pictures. Use another, such as digits."
         )
-    if not isinstance(last, Dense) or not isinstance(squash, Softmax | Sigmoid):
+    count = 1 if network.is_yes_or_no and len(labels) == 2 else len(labels)
+    ends_well = network.gives_probabilities and len(network.layers) > 1
+    if not (ends_well and (scores := network.layers[-2].with_outputs(count))):
         raise SheetcnnError(
             f"The network {network.name} does not end in a dense layer and a softmax or sigmoid, "
             "so it cannot learn labels. Add them, or use another network, such as digits."
         )
-    for layer in body if freeze else ():
+    for layer in network.layers[:-2] if freeze else ():
         if isinstance(layer, Weighted) and layer.name not in network.weights:
             raise SheetcnnError(
                 f"Layer {layer.name} of the network {network.name} has no weights to keep. "
                 "Leave out --freeze."
             )
-    yes_or_no = isinstance(squash, Sigmoid) and last.units == 1 and len(labels) == 2
-    resized = replace(last, units=1 if yes_or_no else len(labels))
     height, width = network.input_shape[1:]
     return replace(
         network,
-        layers=(*network.layers[:-2], resized, squash),
-        weights={name: part for name, part in network.weights.items() if name != last.name},
+        layers=(*network.layers[:-2], scores, network.layers[-1]),
+        weights={name: part for name, part in network.weights.items() if name != scores.name},
         labels=labels,
         preparation=replace(network.preparation, size=(width, height)),
     )

@@ -9,7 +9,8 @@ from sheetcnn.files import check_free, writing
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.pages import Papers
 from sheetcnn.paper.pdf import LAYOUTS
-from sheetcnn.scene import Options, Picture, chosen, is_typed
+from sheetcnn.scene.loading import is_typed
+from sheetcnn.scene.options import Options, Picture, chosen
 from sheetcnn.topics.topic import Choices
 
 

@@ -10,7 +10,6 @@ from PIL import Image
 from sheetcnn.arrays import Array
 from sheetcnn.drawings.pen import Canvas, Colour, placing
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.reading.pictures.pixels import prepare
 
 SIDE = 96
 BROWN, GREEN = (70, 42, 20), (44, 120, 40)
@@ -104,7 +103,9 @@ def draw_other(rng: np.random.Generator) -> Image.Image:
     return canvas.finish()
 
 
-def fruit_set(count: int, seed: int) -> tuple[Array, Array]:
+def fruit_set(
+    count: int, seed: int, prepare: Callable[[Image.Image, Preparation], Array]
+) -> tuple[Array, Array]:
     """Pixels (count, 1, 12, 12) and labels, which alternate between 0 (apple) and 1 (not)."""
     rng = np.random.default_rng(seed)
     labels = np.arange(count) % 2

@@ -23,7 +23,6 @@ from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.typed_numbers import read_numbers
 from sheetcnn.reference.forward import forward
-from sheetcnn.sheets.words import summary
 from sheetcnn.toml_table import Table, is_whole
 
 _MOST_LAYERS = 16  # rows of a table
@@ -251,4 +250,4 @@ def _described(layer: Layer, weights: Weights | None, context: Context) -> str:
             return words(
                 "does_pad", rows=layer.top + layer.bottom, columns=layer.left + layer.right
             )
-    return summary(layer).removesuffix(".").lower()
+    return layer.summary().removesuffix(".").lower()

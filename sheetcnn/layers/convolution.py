@@ -1,12 +1,20 @@
 """Convolution: a kernel slides over its input."""
 
 from dataclasses import dataclass
+from math import ceil, prod
+from typing import Any
 
 from sheetcnn.arrays import Shape
 from sheetcnn.layers.dense import plus_bias
-from sheetcnn.network.layer import Pair, Weighted
+from sheetcnn.layers.pad import SIDES, Pad, read_sides, same_padding
+from sheetcnn.limits import MAX_CELLS
+from sheetcnn.network.cells import BackwardCells, ForwardCells, Operands, Rule, Working
+from sheetcnn.network.layer import Layer, Pair, Weighted, Window, read_pair
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range, total
 from sheetcnn.spreadsheet.functions import COLUMNS, OFFSET, ROWS, SUM, SUMPRODUCT
+from sheetcnn.toml_table import Table
+
+MAPS_IN_A_FORMULA = 64  # so many SUMPRODUCTs fit Excel's longest formula
 
 
 @dataclass(frozen=True)
@@ -17,11 +25,103 @@ class Convolution(Weighted):
     size: Pair
     stride: Pair = (1, 1)
 
+    kind = "convolution"
+    default_name = "Conv"
+    default_weights_name = "Kernels"
+    proportional = True
+    slides_kernels = True
+
+    @classmethod
+    def read_settings(cls, table: Table, weights: Shape) -> dict[str, Any]:
+        count, size = (weights[0], weights[2:]) if weights else (None, None)
+        return {
+            "kernels": table.whole("kernels", count, low=1, high=MAX_CELLS),
+            "size": read_pair(table, "size", size),
+            "stride": read_pair(table, "stride", cls.stride),
+        }
+
+    @classmethod
+    def implied_kind(cls, table: Table) -> type[Layer] | None:
+        return None if table.get("padding", "valid") in ("valid", 0) else Pad
+
+    def implied_layer(self, table: Table, name: str, shape: Shape) -> Layer | None:
+        if len(shape) != 3:  # it is refused with the layer's own shape
+            return None
+        if table.get("padding") == "same":
+            pad = same_padding(name, shape, self.size, self.stride)
+        else:
+            sides = read_sides(table, f'"same", "valid", {SIDES}')
+            pad = Pad(name, *sides.values())
+        return None if pad.output_shape(shape) == shape else pad
+
     def output_shape(self, shape: Shape) -> Shape:
         return self.kernels, *self._slide(shape, "kernel", self.size, self.stride)
 
     def weights_shape(self, shape: Shape) -> Shape:
         return self.kernels, self._maps(shape)[0], *self.size
+
+    def working_cells(self, shape: Shape) -> int:
+        spread = self.kernels * (shape[1] + self.size[0] - 1) * (shape[2] + self.size[1] - 1)
+        parts = ceil(self.kernels / MAPS_IN_A_FORMULA)
+        return spread + prod(self.weights_shape(shape)) + (parts * prod(shape) if parts > 1 else 0)
+
+    def forward(self, cells: ForwardCells) -> Rule:
+        terms = cells.source, cells.weights, cells.bias, self.stride
+        needs_offset = self.stride != (1, 1) and cells.weights.shape[:2] == (1, 1)
+        return Rule(
+            convolution(*terms), to_fill=convolution_to_fill(*terms) if needs_offset else None
+        )
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        spread, flipped = self._spread(cells), self._flipped(cells)
+        if self.kernels <= MAPS_IN_A_FORMULA:
+            return convolution_back(spread, flipped)
+        parts = []
+        for number, first in enumerate(range(0, self.kernels, MAPS_IN_A_FORMULA), 1):
+            some = slice(first, min(first + MAPS_IN_A_FORMULA, self.kernels))
+            name, formula = (
+                f"Part {number} {self.name}",
+                convolution_back(spread[some], flipped[:, some]),
+            )
+            note = self.say("part", source=cells.source.sheet, first=first + 1, last=some.stop)
+            part = Working("part", self, name, note, formula, "input gradients", some)
+            parts.append(cells.add_sheet(part))
+        return total(parts)
+
+    def learn(self, cells: BackwardCells) -> tuple[Formula, Formula]:
+        first_to_last = tuple(slice(part.start, part.stop) for part in self._places(cells.gradient))
+        weights = convolution_learn(cells.source, self._spread(cells)[first_to_last], self.size)
+        return weights, convolution_learn_bias(cells.gradient)
+
+    def _places(self, gradient: Cells) -> tuple[slice, ...]:
+        """Where the gradient lies on the Spread sheet: a stride apart, inside a border."""
+        sides = zip(self.size, gradient.shape[1:], self.stride, strict=True)
+        return slice(None), *(slice(k - 1, k + (n - 1) * step, step) for k, n, step in sides)
+
+    def _spread(self, cells: BackwardCells) -> Cells:
+        key = "spread" if self.stride == (1, 1) else "spread_apart"
+        note = self.say(key, source=cells.source.sheet, gradient=cells.gradient.sheet)
+        name, rule = f"Spread {self.name}", Rule(cells.gradient, self._places(cells.gradient))
+        return cells.add_sheet(Working("spread", self, name, note, rule, "output gradients"))
+
+    def _flipped(self, cells: BackwardCells) -> Cells:
+        name, turned = f"Flipped {self.weights_name}", cells.weights[..., ::-1, ::-1]
+        flipped = Working("flipped", self, name, self.say("flipped"), turned, "kernels")
+        return cells.add_sheet(flipped).transpose(1, 0, 2, 3)
+
+    def note(self, cells: Operands) -> str:
+        key, channels = "note_bias" if cells.bias else "note", cells.source.shape[0]
+        sentences = [
+            self.say(key, source=cells.source.sheet, count=channels),
+            self._moves(self.stride),
+        ]
+        if self.kernels > 1:
+            sentences.append(self.say("map_each"))
+        return " ".join(sentences)
+
+    @property
+    def window(self) -> Window:
+        return Window(self.size, self.stride)
 
 
 def convolution(source: Cells, kernels: Cells, bias: Cells | None, stride: Pair) -> Formula:

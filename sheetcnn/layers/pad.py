@@ -1,9 +1,18 @@
 """Padding: a border of zeros."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from sheetcnn.arrays import Shape
+from sheetcnn.limits import MAX_SIDE
+from sheetcnn.network.cells import BackwardCells, ForwardCells, Rule
 from sheetcnn.network.layer import Layer, Pair
+from sheetcnn.spreadsheet.formula import Formula
+from sheetcnn.toml_table import Table, is_whole
+
+SIDES = f"a whole number from 0 to {MAX_SIDE:,}, or four: [top, bottom, left, right]"
 
 
 @dataclass(frozen=True)
@@ -15,9 +24,46 @@ class Pad(Layer):
     left: int
     right: int
 
+    kind = "pad"
+    default_name = "Padded"
+    proportional = True
+
+    @classmethod
+    def read_settings(cls, table: Table, weights: Shape) -> dict[str, Any]:
+        return read_sides(table, SIDES)
+
+    def settings(self) -> dict[str, Any]:
+        return {"padding": (self.top, self.bottom, self.left, self.right)}
+
     def output_shape(self, shape: Shape) -> Shape:
         channels, height, width = self._maps(shape)
         return channels, self.top + height + self.bottom, self.left + width + self.right
+
+    def forward(self, cells: ForwardCells) -> Rule:
+        """The source, inside the border."""
+        return Rule(cells.source, self._inside(cells.source.shape))
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        """The gradient without its border."""
+        return cells.gradient[self._inside(cells.source.shape)]
+
+    def _inside(self, shape: Shape) -> tuple[slice, ...]:
+        _, height, width = shape
+        return np.s_[:, self.top : self.top + height, self.left : self.left + width]
+
+    def white_after(self, white: float) -> float:
+        return white
+
+    def commutes(self, flips: bool, shifts: bool) -> bool:
+        return not shifts
+
+
+def read_sides(table: Table, expected: str) -> dict[str, int]:
+    typed = table.get("padding")
+    sides = typed if isinstance(typed, list) else [typed] * 4
+    if len(sides) != 4 or not all(is_whole(n) and 0 <= n <= MAX_SIDE for n in sides):
+        raise table.wrong("padding", expected)
+    return dict(zip(("top", "bottom", "left", "right"), sides, strict=True))
 
 
 def same_padding(name: str, shape: Shape, size: Pair, stride: Pair) -> Pad:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Activation
 from sheetcnn.spreadsheet.formula import Formula, Term
 from sheetcnn.spreadsheet.functions import IF, MAX
@@ -10,6 +11,16 @@ from sheetcnn.spreadsheet.functions import IF, MAX
 @dataclass(frozen=True)
 class ReLU(Activation):
     """The larger of each number and zero."""
+
+    kind = "relu"
+    default_name = "ReLU"
+    proportional = True
+
+    def forward(self, cells: ForwardCells) -> Formula:
+        return relu(cells.source)
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        return relu_back(cells.source, cells.gradient)
 
 
 def relu(source: Formula) -> Formula:

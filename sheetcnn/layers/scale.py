@@ -1,26 +1,40 @@
 """Scaling: pixels brought down to small numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from sheetcnn.arrays import Shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Layer
+from sheetcnn.network.scaling import UNSCALED, GivenScaling, Scaling, read_scaling
 from sheetcnn.spreadsheet.formula import Cells, Formula, Term
+from sheetcnn.toml_table import Table
 
 
 @dataclass(frozen=True)
 class Scale(Layer):
-    """(x / divisor − mean) / std. The divisor brings pixels of 0 to 255 down to 0 to 1."""
+    """Its fields are those of `Scaling`: (x / divisor − mean) / std."""
 
     divisor: float = 255
-    mean: tuple[float, ...] = (0,)  # each is one number, or one for each map or unit
+    mean: tuple[float, ...] = (0,)
     std: tuple[float, ...] = (1,)
 
-    @property
-    def normalises(self) -> bool:
-        return any(self.mean) or set(self.std) != {1}
+    kind = "scale"
+    default_name = "Scaled"
+
+    @classmethod
+    def read_settings(cls, table: Table, weights: Shape) -> dict[str, Any]:
+        if (given := read_scaling(table)) == GivenScaling():
+            raise table.error("divide_by", "is missing. Give it, or a mean or a std.")
+        return asdict(given.over(UNSCALED))
+
+    def settings(self) -> dict[str, Any]:
+        parts = {"mean": self.mean, "std": self.std}
+        changed = {key: part for key, part in parts.items() if part != getattr(UNSCALED, key)}
+        return changed | {"divide_by": self.divisor}
 
     def output_shape(self, shape: Shape) -> Shape:
         for key, numbers in (("mean", self.mean), ("std", self.std)):
@@ -31,22 +45,35 @@ class Scale(Layer):
                 )
         return shape
 
-    def in_words(self) -> str:
-        """Its steps, such as "divide by 255, subtract 0.5, then divide by 0.5"."""
-        steps = [f"divide by {self.divisor:g}"] if self.divisor != 1 else []
-        if any(self.mean):
-            steps.append(f"subtract {_listed(self.mean)}")
-        if set(self.std) != {1}:
-            steps.append(f"divide by {_listed(self.std)}")
-        *first, last = steps or ["divide by 1"]
-        return f"{', '.join(first)}, then {last}" if first else last
+    def forward(self, cells: ForwardCells) -> Formula:
+        return scale(cells.source, self)
 
+    def backward(self, cells: BackwardCells) -> Formula:
+        return scale_back(cells.gradient, self)
 
-def _listed(numbers: tuple[float, ...]) -> str:
-    if len(numbers) > 3:
-        return "a number for each channel"
-    listed = ", ".join(f"{number:g}" for number in numbers)
-    return listed if len(numbers) == 1 else f"({listed}) by channel"
+    def say(self, key: str, **values: object) -> str:
+        back_steps = replace(self.scaling, mean=(0,)).in_words()
+        way = "normalising" if self.scaling.normalises else "dividing"
+        return super().say(
+            f"{way}.{key}", steps=self.scaling.in_words(), back_steps=back_steps, **values
+        )
+
+    def summary(self) -> str:
+        return super().summary().capitalize()
+
+    def back_summary(self) -> str:
+        return super().back_summary().capitalize()
+
+    @property
+    def scaling(self) -> Scaling:
+        return Scaling(self.divisor, self.mean, self.std)
+
+    @classmethod
+    def from_scaling(cls, name: str, scaling: Scaling) -> Layer:
+        return cls(name, **asdict(scaling))
+
+    def white_after(self, white: float) -> float | None:
+        return None if self.scaling.normalises else white / self.divisor
 
 
 def _by_channel(numbers: tuple[float, ...], cells: Cells) -> Term:
@@ -57,7 +84,8 @@ def _by_channel(numbers: tuple[float, ...], cells: Cells) -> Term:
 
 def scale(source: Cells, layer: Scale) -> Formula:
     """Divide, subtract the mean, and divide by the standard deviation. Idle steps are left out."""
-    formula = source if layer.divisor == 1 and layer.normalises else source / layer.divisor
+    is_idle = layer.divisor == 1 and layer.scaling.normalises
+    formula = source if is_idle else source / layer.divisor
     if any(layer.mean):
         formula = formula - _by_channel(layer.mean, source)
     return formula if set(layer.std) == {1} else formula / _by_channel(layer.std, source)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Activation
 from sheetcnn.spreadsheet.formula import Cells, Formula, Term
 from sheetcnn.spreadsheet.functions import EXP, MAX
@@ -12,6 +13,16 @@ SIGMOID_FLOOR = -700  # e^700 is near the largest number that a sheet can hold
 @dataclass(frozen=True)
 class Sigmoid(Activation):
     """1 / (1 + e^−z), between 0 and 1."""
+
+    kind = "sigmoid"
+    default_name = "Sigmoid"
+    loss = "log_loss"
+
+    def forward(self, cells: ForwardCells) -> Formula:
+        return sigmoid(cells.source)
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        return sigmoid_back(cells.result, cells.gradient)
 
 
 def sigmoid(source: Term) -> Formula:

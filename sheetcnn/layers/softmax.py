@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sheetcnn.arrays import Shape
+from sheetcnn.network.cells import BackwardCells, ForwardCells, Rule
 from sheetcnn.network.layer import Layer
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import EXP, MAX, SUM, SUMPRODUCT
@@ -10,8 +11,20 @@ from sheetcnn.spreadsheet.functions import EXP, MAX, SUM, SUMPRODUCT
 
 @dataclass(frozen=True)
 class Softmax(Layer):
+    kind = "softmax"
+    default_name = "Softmax"
+    loss = "cross_entropy"
+    columns = ("powers_heading", "result_heading")
+
     def output_shape(self, shape: Shape) -> Shape:
         return self._vector(shape)
+
+    def forward(self, cells: ForwardCells) -> Rule:
+        powers = cells.add_column("powers", exponentials(cells.source))
+        return Rule(softmax(powers), percent=True)
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        return softmax_back(cells.result, cells.gradient)
 
 
 def exponentials(source: Cells) -> Formula:

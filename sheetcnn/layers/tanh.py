@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Activation
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.functions import TANH
@@ -10,6 +11,15 @@ from sheetcnn.spreadsheet.functions import TANH
 @dataclass(frozen=True)
 class Tanh(Activation):
     """The hyperbolic tangent, between −1 and 1."""
+
+    kind = "tanh"
+    default_name = "Tanh"
+
+    def forward(self, cells: ForwardCells) -> Formula:
+        return tanh(cells.source)
+
+    def backward(self, cells: BackwardCells) -> Formula:
+        return tanh_back(cells.result, cells.gradient)
 
 
 def tanh(source: Cells) -> Formula:

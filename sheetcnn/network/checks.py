@@ -6,7 +6,6 @@ import numpy as np
 
 from sheetcnn.arrays import Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.limits import MAX_CELLS, MAX_WEIGHT
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
@@ -18,8 +17,8 @@ BOX_MAPS = 5  # x, y, w, h and confidence
 def check_network(network: Network, source: str) -> Network:
     """The same network, or an error that names `source`, the file it came from."""
     try:
-        _check_size(network)
         _check_names(network)
+        _check_size(network)
         check_weights(network)
         _check_labels(network)
     except SheetcnnError as error:
@@ -29,9 +28,10 @@ def check_network(network: Network, source: str) -> Network:
 
 def weight_shapes(network: Network) -> dict[str, Shape]:
     """The shape that each layer's weights must have."""
+    shapes = network.shapes()
     return {
-        layer.name: layer.weights_shape(shape)
-        for layer, shape in zip(network.layers, network.shapes(), strict=False)
+        layer.name: layer.weights_shape(shapes[sources[0]])
+        for layer, sources in network.links()
         if isinstance(layer, Weighted)
     }
 
@@ -97,10 +97,8 @@ def _check_labels(network: Network) -> None:
                 f"Detection with {len(labels)} labels needs {BOX_MAPS + len(labels)} maps, but "
                 f"{gives}. End with {BOX_MAPS} maps for the box and one more for each label."
             )
-    elif labels and shape != (len(labels),):
-        yes_or_no = isinstance(last, Sigmoid) and shape == (1,) and len(labels) == 2
-        if not yes_or_no:
-            raise SheetcnnError(
-                f"There are {len(labels)} labels but {gives} numbers. "
-                "End with a vector that has one number for each label."
-            )
+    elif labels and shape != (len(labels),) and not (network.is_yes_or_no and len(labels) == 2):
+        raise SheetcnnError(
+            f"There are {len(labels)} labels but {gives} numbers. "
+            "End with a vector that has one number for each label."
+        )

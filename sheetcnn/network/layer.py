@@ -1,20 +1,144 @@
-"""What every layer has. A layer's name is also its sheet's name."""
+"""What every layer has. Each kind of layer is a file in layers/, and overrides what differs."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from math import prod
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from sheetcnn.arrays import Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.limits import MAX_SIDE
+from sheetcnn.network.cells import BackwardCells, ForwardCells, Operands, Rule
+from sheetcnn.network.scaling import Scaling
+from sheetcnn.spreadsheet.formula import Formula
+from sheetcnn.toml_table import Table, is_whole
+from sheetcnn.words import words
 
 Pair = tuple[int, int]  # down, across
+LossName = Literal["squared_error", "cross_entropy", "log_loss"]
+
+
+class Window(NamedTuple):
+    size: Pair
+    stride: Pair
 
 
 @dataclass(frozen=True)
 class Layer:
-    name: str
+    name: str  # also its sheet's name
+    inputs: tuple[str, ...] = field(default=(), kw_only=True)  # if empty, the layer before
+
+    kind: ClassVar[str]  # its word in network files, and its table in words/layers.toml
+    default_name: ClassVar[str]
+    input_count: ClassVar[int] = 1
+    proportional: ClassVar[bool] = (
+        False  # whether doubling the input doubles the output, bias aside
+    )
+    loss: ClassVar[LossName] = "squared_error"  # of a network that ends in it
+    slides_kernels: ClassVar[bool] = False  # then it gets a Trace sheet
+    names_cells: ClassVar[bool] = False  # whether its numbers are named after their source's cells
+    columns: ClassVar[tuple[str, ...]] = ()  # the words that head a vector's columns, if several
+
+    # Network files
+
+    @classmethod
+    def read_settings(cls, table: Table, weights: Shape) -> dict[str, Any]:
+        """Its own fields, from its [[layer]] table. `weights` is the shape of any typed there."""
+        return {}
+
+    def settings(self) -> dict[str, Any]:
+        """The keys from which `read_settings` would read it back."""
+        names = ("name", "weights_name", "inputs")
+        return {key: value for key, value in vars(self).items() if key not in names}
+
+    # Shapes
 
     def output_shape(self, shape: Shape) -> Shape:
         return shape
+
+    def shape_from(self, shapes: Sequence[Shape]) -> Shape:
+        """The output's shape, from those of all its inputs, which must agree."""
+        if len(set(shapes)) > 1:
+            raise SheetcnnError(
+                f"Layer {self.name} needs inputs of one shape but gets "
+                f"{' and '.join(map(describe_shape, shapes))}. Make them agree."
+            )
+        return self.output_shape(shapes[0])
+
+    def working_cells(self, shape: Shape) -> int:
+        """How many numbers its helper sheets hold on the way back, for an input of this shape."""
+        return 0
+
+    # Formulas
+
+    def forward(self, cells: ForwardCells) -> Formula | Rule:
+        raise NotImplementedError
+
+    def backward(self, cells: BackwardCells) -> Formula | Rule:
+        """The gradient at `cells.source`. It is asked for once for each input."""
+        raise NotImplementedError
+
+    # Words
+
+    def say(self, key: str, **values: object) -> str:
+        """One of its texts in words/layers.toml. Each of its fields is a placeholder there."""
+        size = {"size": describe_shape(self.window.size)} if self.window else {}
+        return words(f"layers.{self.kind}.{key}", **vars(self) | size | values)
+
+    def summary(self) -> str:
+        """A few words for Overview."""
+        return self.say("summary")
+
+    def note(self, cells: Operands) -> str:
+        """The note on its sheet."""
+        sources = [source.sheet for source in cells.sources]
+        return self.say("note", source=sources[0], sources=sources)
+
+    def back_summary(self) -> str:
+        return self.say("back_summary")
+
+    def back_note(self, cells: BackwardCells) -> str:
+        return self.say("back_note", source=cells.source.sheet, gradient=cells.gradient.sheet)
+
+    def _moves(self, stride: Pair) -> str:
+        down, across = stride
+        if down == across:
+            return self.say("moves", count=down)
+        return self.say("moves_unevenly", down=down, across=across)
+
+    # What the rest of the program may ask, in place of testing for a kind
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.loss != "squared_error"
+
+    @property
+    def window(self) -> Window | None:
+        """The window that it slides over its input, if it has one."""
+        return None
+
+    @property
+    def scaling(self) -> Scaling | None:
+        """How it scales its input, if that is all that it does."""
+        return None
+
+    @classmethod
+    def from_scaling(cls, name: str, scaling: Scaling) -> "Layer | None":
+        return None
+
+    def white_after(self, white: float) -> float | None:
+        """What stands for white in its output, if it leaves a picture a picture."""
+        return None
+
+    def commutes(self, flips: bool, shifts: bool) -> bool:
+        """Whether a scaling that flips signs, or shifts, can equally come before or after it."""
+        return False
+
+    def with_outputs(self, count: int) -> "Layer | None":
+        """The layer with this many outputs, if it can give a score for each label."""
+        return None
+
+    # Checks for `output_shape`
 
     def _maps(self, shape: Shape) -> Shape:
         if len(shape) != 3:
@@ -49,9 +173,32 @@ class Weighted(Layer):
 
     weights_name: str
 
+    default_weights_name: ClassVar[str]
+
     def weights_shape(self, shape: Shape) -> Shape:
         raise NotImplementedError
+
+    def learn(self, cells: BackwardCells) -> tuple[Formula, Formula]:
+        """The gradients at its weights, and at its biases."""
+        raise NotImplementedError
+
+    @classmethod
+    def implied_kind(cls, table: Table) -> type[Layer] | None:
+        """The kind of a layer that its table asks for before it, as `padding` does."""
+        return None
+
+    def implied_layer(self, table: Table, name: str, shape: Shape) -> Layer | None:
+        """That layer, unless it would change nothing."""
+        return None
 
 
 class Activation(Layer):
     """A layer that changes each number by itself."""
+
+
+def read_pair(table: Table, key: str, default: Shape | None = None) -> Pair:
+    value = table.get(key, default)
+    pair = value if isinstance(value, list | tuple) else (value, value)
+    if len(pair) != 2 or not all(is_whole(n) and 1 <= n <= MAX_SIDE for n in pair):
+        raise table.wrong(key, f"a whole number from 1 to {MAX_SIDE:,}, or two: [rows, columns]")
+    return pair[0], pair[1]

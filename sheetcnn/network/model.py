@@ -1,14 +1,16 @@
-"""A network: its input, its layers and their weights."""
+"""A network: its input, a graph of named layers, and their weights."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.network.graph import INPUT, leading_to, shapes_through, source_positions
 from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.preparation import Preparation
 
-INPUT = "Input"
+__all__ = ["INPUT", "Detection", "Network", "Weights"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Detection:
 class Network:
     name: str
     input_shape: Shape
-    layers: tuple[Layer, ...]
+    layers: tuple[Layer, ...]  # each after its inputs; the last gives the output
     weights: Mapping[str, Weights] = field(default_factory=dict)  # by layer name
     labels: tuple[str, ...] = ()
     description: str = ""
@@ -43,22 +45,48 @@ class Network:
     divisor_is_given: bool = False  # by the user, so it is not adapted to the input's greys
     notes: tuple[str, ...] = ()  # what was chosen for the user, such as an ONNX model's scaling
 
+    @cached_property
+    def sources(self) -> list[tuple[int, ...]]:
+        """For each layer, where its inputs are in `shapes()`, or in any list in that order."""
+        sources = source_positions(self.layers)
+        needed = leading_to(sources, len(sources))
+        for position, layer in enumerate(self.layers, 1):
+            if position not in needed:
+                raise SheetcnnError(
+                    f"Layer {layer.name} does not lead to the last layer. "
+                    "Name it among a later layer's inputs, or remove it."
+                )
+        return sources
+
+    def links(self) -> list[tuple[Layer, tuple[int, ...]]]:
+        """Each layer with the positions of its inputs."""
+        return list(zip(self.layers, self.sources, strict=True))
+
     def shapes(self) -> list[Shape]:
         """The input's shape, then each layer's. A layer that does not fit is refused."""
-        shapes = [self.input_shape]
-        for layer in self.layers:
-            shapes.append(layer.output_shape(shapes[-1]))
-        return shapes
+        return shapes_through(self.input_shape, self.layers)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return bool(self.layers) and self.layers[-1].gives_probabilities
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        """Whether it ends in one probability, which is that of the second of two labels."""
+        return (
+            bool(self.layers) and self.layers[-1].loss == "log_loss" and self.shapes()[-1] == (1,)
+        )
 
     @property
     def parameter_count(self) -> int:
         return sum(weights.count for weights in self.weights.values())
 
     def first(self, count: int) -> "Network":
-        """The network cut short after `count` layers."""
+        """The network that ends in its layer number `count`, with only what leads to that."""
         if count >= len(self.layers):
             return self
-        layers = self.layers[:count]
+        needed = leading_to(self.sources, count)
+        layers = tuple(layer for at, layer in enumerate(self.layers, 1) if at in needed)
         names = {layer.name for layer in layers}
         weights = {name: kept for name, kept in self.weights.items() if name in names}
         return replace(self, layers=layers, weights=weights, labels=(), detection=None)

@@ -1,18 +1,17 @@
-"""The scaling of pixels that a user or a network file asks for."""
+"""The scaling of pixels, and the parts of it that a user or a network file asks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers.scale import Scale
 from sheetcnn.limits import MAX_WEIGHT
 from sheetcnn.toml_table import Table
+from sheetcnn.words import words
 
 PerChannel = float | str | Sequence[float]  # text is numbers parted by commas or spaces
-UNSCALED = Scale("", 1)
 _EXPECTED = {
     "mean": "a number, or one for each channel",
     "std": "a number other than 0, or one for each channel",
@@ -21,24 +20,51 @@ _EXPECTED = {
 
 @dataclass(frozen=True)
 class Scaling:
-    """The parts of a Scale layer that were given. The others are None."""
+    """(x / divisor − mean) / std. The divisor brings pixels of 0 to 255 down to 0 to 1."""
+
+    divisor: float = 255
+    mean: tuple[float, ...] = (0,)  # each is one number, or one for each map or unit
+    std: tuple[float, ...] = (1,)
+
+    @property
+    def normalises(self) -> bool:
+        return any(self.mean) or set(self.std) != {1}
+
+    def in_words(self) -> str:
+        """Its steps, such as "divide by 255, subtract 0.5, then divide by 0.5"."""
+        used = {"divisor": self.divisor != 1, "mean": any(self.mean), "std": set(self.std) != {1}}
+        steps = "_".join(step for step in used if used[step]) or "divisor"
+        mean, std = _listed(self.mean), _listed(self.std)
+        return words(f"layers.scaling.{steps}", divisor=self.divisor, mean=mean, std=std)
+
+
+UNSCALED = Scaling(1)
+
+
+def _listed(numbers: tuple[float, ...]) -> str:
+    if len(numbers) > 3:
+        return words("layers.scaling.many")
+    listed = ", ".join(f"{number:g}" for number in numbers)
+    return words("layers.scaling.numbers", count=len(numbers), numbers=listed)
+
+
+@dataclass(frozen=True)
+class GivenScaling:
+    """The parts of a scaling that were given. The others are None."""
 
     divisor: float | None = None
     mean: tuple[float, ...] | None = None
     std: tuple[float, ...] | None = None
 
-    def over(self, usual: Scale) -> Scale:
-        return replace(
-            usual,
-            divisor=self.divisor or usual.divisor,
-            mean=self.mean or usual.mean,
-            std=self.std or usual.std,
+    def over(self, usual: Scaling) -> Scaling:
+        return Scaling(
+            self.divisor or usual.divisor, self.mean or usual.mean, self.std or usual.std
         )
 
 
 def given_scaling(
     divisor: float | None, mean: PerChannel | None, std: PerChannel | None
-) -> Scaling:
+) -> GivenScaling:
     """From the options --divide-by, --mean and --std."""
     if divisor is not None and not 1 / MAX_WEIGHT <= divisor <= MAX_WEIGHT:
         raise SheetcnnError(
@@ -55,10 +81,10 @@ def given_scaling(
                 raise SheetcnnError(
                     f"--{key} is {value}. Use {_EXPECTED[key]}, such as 0.5 or 0.48,0.45,0.41."
                 )
-    return Scaling(divisor, **parts)
+    return GivenScaling(divisor, **parts)
 
 
-def read_scaling(table: Table) -> Scaling:
+def read_scaling(table: Table) -> GivenScaling:
     """From the keys `divide_by`, `mean` and `std`."""
     divisor = None
     if "divide_by" in table:
@@ -67,7 +93,7 @@ def read_scaling(table: Table) -> Scaling:
     for key, numbers in parts.items():
         if not numbers:
             raise table.wrong(key, _EXPECTED[key])
-    return Scaling(divisor, **parts)
+    return GivenScaling(divisor, **parts)
 
 
 def _numbers(key: str, value: object) -> tuple[float, ...]:

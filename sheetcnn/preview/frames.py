@@ -7,13 +7,14 @@ from math import ceil
 import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.layers.convolution import Convolution
+from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import INPUT
 from sheetcnn.reference.detection import Found, detect
 from sheetcnn.reference.forward import forward, verdict
 from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.look import BOX_AFTER, BOX_BEFORE, Shading
 from sheetcnn.sheets.stages import stage_shading
+from sheetcnn.words import words
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class BoxesFrame(Frame):
 
     @property
     def title(self) -> str:
-        return f"{self.name}: {len(self.found)} box{'es' * (len(self.found) != 1)}"
+        return words("sheets.preview.boxes", name=self.name, count=len(self.found))
 
     def maps(self, most: int) -> Array:
         return np.asarray(self.picture.mean(axis=0, keepdims=True))
@@ -62,10 +63,10 @@ class BoxesFrame(Frame):
 
 
 def _box_frames(scene: Scene, maps: Array) -> Iterator[Frame]:
-    for when, colour in (("Before", BOX_BEFORE), ("After", BOX_AFTER)):
-        found = detect(scene.network, maps, suppressed=when == "After")
+    for when, colour in (("before", BOX_BEFORE), ("after", BOX_AFTER)):
+        found = detect(scene.network, maps, suppressed=when == "after")
         yield BoxesFrame(
-            f"{when} suppression",
+            words(f"sheets.preview.{when}"),
             np.array([[*each.edges, each.score] for each in found]).reshape(-1, 5),
             scene.shading,
             "\n".join(f"{n} {each.label} {each.score:.3f}" for n, each in enumerate(found, 1)),
@@ -78,16 +79,17 @@ def _box_frames(scene: Scene, maps: Array) -> Iterator[Frame]:
 def frames(scene: Scene, has_verdict: bool = True) -> list[Frame]:
     network = scene.network
     first, *outputs = forward(network, scene.pixels)
-    made, shading = [Frame(INPUT, first, scene.shading)], scene.shading
-    for layer, values in zip(network.layers, outputs, strict=True):
-        shading, remark = stage_shading(layer, shading), ""
-        if isinstance(layer, Convolution):
+    made, shadings = [Frame(INPUT, first, scene.shading)], [scene.shading]
+    for (layer, sources), values in zip(network.links(), outputs, strict=True):
+        shading, remark = stage_shading(layer, shadings[sources[0]]), ""
+        shadings.append(shading)
+        if isinstance(layer, Weighted) and layer.slides_kernels:
             kernels = network.weights[layer.name].values
             if kernels.shape[:2] == (1, 1):
                 made.append(Frame(layer.weights_name, kernels[0], shading))
         if has_verdict and layer is network.layers[-1] and network.labels and values.ndim == 1:
             label, probability = verdict(network, values)
-            remark = f"Prediction: {label} ({probability:.3f})"
+            remark = words("sheets.preview.prediction", label=label, probability=probability)
         made.append(Frame(layer.name, values, shading, remark))
     if network.detection:
         made += _box_frames(scene, outputs[-1])

@@ -5,6 +5,8 @@ from math import ceil, floor, log10
 
 from PIL import Image, ImageDraw, ImageFont
 
+from sheetcnn.words import words
+
 WIDTH, HEIGHT = 900, 560
 LEFT, TOP, RIGHT, BOTTOM = 110, 80, 860, 470  # the edges of the axes
 SMOOTH = 2  # drawn this much larger, then shrunk
@@ -32,10 +34,12 @@ def loss_plot(losses: Sequence[float], title: str) -> Image.Image:
     draw.line(points, LINE, 3 * SMOOTH, joint="curve")
     draw.circle(points[-1], 5 * SMOOTH, LINE)
     _write(draw, title, WIDTH / 2, TOP / 2, size=24)
-    _write(draw, "Epoch (one pass through the training pictures)", (LEFT + RIGHT) / 2, BOTTOM + 55)
+    _write(draw, words("sheets.loss_plot.epoch"), (LEFT + RIGHT) / 2, BOTTOM + 55)
 
     sideways = image.rotate(-90, expand=True)
-    _write(ImageDraw.Draw(sideways), "Mean loss per picture", HEIGHT - (TOP + BOTTOM) / 2, 28)
+    _write(
+        ImageDraw.Draw(sideways), words("sheets.loss_plot.loss"), HEIGHT - (TOP + BOTTOM) / 2, 28
+    )
     return sideways.rotate(90, expand=True).reduce(SMOOTH)
 
 

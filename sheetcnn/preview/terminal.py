@@ -7,6 +7,7 @@ import numpy as np
 from sheetcnn.arrays import Array, shrunk
 from sheetcnn.preview.frames import BoxesFrame, Frame
 from sheetcnn.sheets.look import decimals_for
+from sheetcnn.words import words
 
 _DARK_TO_LIGHT = "@#*+=-:. "
 _NEGATIVE_TO_POSITIVE = "=- +#"
@@ -59,10 +60,9 @@ def _draw(frame: Frame, width: int, colour: bool) -> list[str]:
     if isinstance(frame, BoxesFrame):
         texts = _with_boxes(texts[0], frame)[None]
     colours = frame.shading.colours(maps)
-    lines = [
-        frame.title
-        + f" (the first {len(maps)} maps)" * (values.ndim == 3 and len(maps) < len(values))
-    ]
+    lines = [frame.title]
+    if values.ndim == 3 and len(maps) < len(values):
+        lines = [words("sheets.preview.first_maps", title=frame.title, count=len(maps))]
     for row in range(maps.shape[1]):
         pairs = zip(texts[:, row], colours[:, row], strict=True)
         parts = ("".join(map(_painted, *pair) if colour else pair[0]) for pair in pairs)

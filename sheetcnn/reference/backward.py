@@ -57,16 +57,20 @@ def backward_batch(
     top = logits_index(network)
     total, dy = (loss or loss_for(network))(values[top], targets)
     at_values: list[Array | None] = [None] * len(values)
-    at_values[top] = dy
-    at_weights = {}
-    for index in reversed(range(top)):
-        layer, x, y = network.layers[index], values[index], values[index + 1]
-        weights = weights_of(network, layer)
+    so_far, at_weights = {top: dy}, {}  # a value that feeds several layers gets a part from each
+    for position in range(top, 0, -1):
+        layer, sources = network.layers[position - 1], network.sources[position - 1]
+        at_values[position] = dy = so_far.pop(position)
+        inputs, weights = [values[source] for source in sources], weights_of(network, layer)
         if weights:
-            at_weights[layer.name] = layers.weights_gradient(layer, x, dy, *weights)
+            at_weights[layer.name] = layers.weights_gradient(layer, *inputs, dy, *weights)
         if layer.name == stop_at:
             break
-        at_values[index] = dy = layers.input_gradient(layer, x, y, dy, *weights)
+        parts = layers.input_gradients(layer, *inputs, values[position], dy, *weights)
+        for source, part in zip(sources, parts, strict=True):
+            so_far[source] = so_far[source] + part if source in so_far else part
+    else:
+        at_values[0] = so_far[0]
     return Gradients(total, at_values, dict(reversed(at_weights.items())))
 
 

@@ -1,15 +1,12 @@
 """Gradient descent with every step kept, as the lessons' sheets unroll it."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.layers.relu import ReLU
-from sheetcnn.layers.sigmoid import Sigmoid
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import layers
 from sheetcnn.reference.backward import Gradients, backward_batch, descend
@@ -17,7 +14,6 @@ from sheetcnn.reference.forward import forward_batch
 from sheetcnn.reference.losses import logits_index, loss_for
 
 STOP_LOSS = 1_000_000  # past this the rate counts as 0, so that nothing can overflow
-_RUNS_KEPT = 300  # enough for a class
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,34 +37,14 @@ def _stacked(steps: Sequence[Weights]) -> Weights:
 def run_descent(
     network: Network, inputs: Array, targets: Array, rate: float, steps: int, frozen: str = ""
 ) -> Run:
-    """Each step learns from all the inputs at once. The layer named `frozen` keeps its weights.
-
-    Choosing a pupil's numbers, their answers and their workbook all need the same few runs, so
-    recent ones are shared, and their arrays are read-only.
-    """
-    return _remembered(pickle.dumps((network, inputs, targets, float(rate), steps, frozen)))
-
-
-@lru_cache(_RUNS_KEPT)
-def _remembered(arguments: bytes) -> Run:
-    run = _run(*pickle.loads(arguments))
-    steps = [*run.weights.values(), *run.slopes.values()]
-    parts = [part for each in steps for part in (each.values, each.bias) if part is not None]
-    for array in (run.losses, run.rates, *run.values, *run.gradients.values(), *parts):
-        array.flags.writeable = False
-    return run
-
-
-def _run(
-    network: Network, inputs: Array, targets: Array, rate: float, steps: int, frozen: str
-) -> Run:
+    """Each step learns from all the inputs at once. The layer named `frozen` keeps its weights."""
     first = network.layers[0].name
     networks, values, found, rates = [], [], [], []
     for _ in range(steps + 1):
         networks.append(network)
         values.append(forward_batch(network, inputs))
         found.append(gradients := backward_batch(network, values[-1], targets, stop_at=first))
-        rates.append(0 if gradients.loss > STOP_LOSS else rate)
+        rates.append(0 if gradients.loss > STOP_LOSS else float(rate))
         moving = {name: slope for name, slope in gradients.weights.items() if name != frozen}
         network = descend(network, replace(gradients, weights=moving), rates[-1])
     at_values = zip(*(step.values for step in found), strict=True)
@@ -103,12 +79,12 @@ def gentle_rate(network: Network, inputs: Array, target: Array, found: Gradients
     return rate
 
 
-def chain(layer: Sigmoid | ReLU, start: float, weight: float, depth: int) -> tuple[Array, Array]:
+def chain(layer: Layer, start: float, weight: float, depth: int) -> tuple[Array, Array]:
     """One neuron to a layer: the input and each output, and the last one's gradient at each."""
     values, gradients = [np.array(start)], [np.array(1.0)]
     for _ in range(depth):
         values.append(layers.output(layer, weight * values[-1]))
     for at in reversed(range(depth)):
-        passed = layers.input_gradient(layer, weight * values[at], values[at + 1], gradients[0])
+        (passed,) = layers.input_gradients(layer, weight * values[at], values[at + 1], gradients[0])
         gradients.insert(0, weight * passed)
     return np.array(values), np.array(gradients)

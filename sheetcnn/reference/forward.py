@@ -4,7 +4,6 @@ import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import layers
@@ -33,8 +32,9 @@ def forward_batch(network: Network, batch: Array) -> list[Array]:
         )
     network.shapes()
     values = [batch.astype(batch.dtype if batch.dtype.kind == "f" else np.float64)]
-    for layer in network.layers:
-        values.append(layers.output(layer, values[-1], *weights_of(network, layer)))
+    for layer, sources in network.links():
+        inputs = [values[source] for source in sources]
+        values.append(layers.output(layer, *inputs, *weights_of(network, layer)))
     return values
 
 
@@ -60,7 +60,7 @@ def verdict(network: Network, output: Array) -> tuple[str, float]:
             f"The network {network.name} ends in maps, so it gives no verdict. "
             "Use a network that ends in a dense layer, such as apple or digits."
         )
-    if len(output) == 1 and len(network.labels) != 1 and isinstance(network.layers[-1], Sigmoid):
+    if len(output) == 1 and len(network.labels) != 1 and network.is_yes_or_no:
         output = np.array([1 - output[0], output[0]])
         winner = int(output[1] >= 0.5)
     else:

@@ -1,7 +1,8 @@
 """Each layer's forward rule, with its backward rules directly under it.
 
 Every array is a batch, (examples, channels, rows, columns) or (examples, length), and keeps its
-dtype. x is a layer's input and y its output; dx and dy are the loss's gradients at them.
+dtype. x is a layer's input and y its output; dx and dy are the loss's gradients at them. A layer
+with several inputs takes each in turn in the place of x, and returns a tuple with a dx for each.
 """
 
 from collections.abc import Iterator
@@ -28,27 +29,33 @@ BAND = 250_000  # window cells that a convolution copies at a time
 
 
 @singledispatch
-def output(layer: Layer, x: Array, *weights: Weights) -> Array:
-    """y. Only a convolution and a dense layer are passed weights."""
+def output(layer: Layer, *terms: Array | Weights) -> Array:
+    """y, from x and, for a weighted layer, its weights."""
     raise NotImplementedError(type(layer))
 
 
 @singledispatch
-def input_gradient(layer: Layer, x: Array, y: Array, dy: Array, *weights: Weights) -> Array:
-    """dx."""
+def input_gradient(layer: Layer, *terms: Array | Weights) -> Array | tuple[Array, ...]:
+    """dx, from x, y, dy and any weights."""
     raise NotImplementedError(type(layer))
 
 
 @singledispatch
-def weights_gradient(layer: Layer, x: Array, dy: Array, weights: Weights) -> Weights:
-    """The gradients at the weights and the bias, summed over the batch."""
+def weights_gradient(layer: Layer, *terms: Array | Weights) -> Weights:
+    """The gradients at the weights and the bias, from x, dy and the weights, over the batch."""
     raise NotImplementedError(type(layer))
+
+
+def input_gradients(layer: Layer, *terms: Array | Weights) -> tuple[Array, ...]:
+    """A dx for each input, however many there are."""
+    found = input_gradient(layer, *terms)
+    return found if isinstance(found, tuple) else (found,)
 
 
 @output.register
 def scale(layer: Scale, x: Array) -> Array:
     scaled = x / layer.divisor
-    if not layer.normalises:
+    if not layer.scaling.normalises:
         return scaled
     return np.asarray((scaled - _by_channel(layer.mean, x)) / _by_channel(layer.std, x))
 

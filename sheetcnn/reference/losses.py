@@ -10,6 +10,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.layers.softmax import Softmax
+from sheetcnn.network.layer import LossName
 from sheetcnn.network.model import Network
 from sheetcnn.reference.layers import sigmoid, softmax
 
@@ -35,11 +36,17 @@ def squared_error(outputs: Array, targets: Array) -> tuple[float, Array]:
     return float((errors * errors).sum() / 2), errors
 
 
+LOSSES: dict[LossName, Loss] = {
+    "squared_error": squared_error,
+    "cross_entropy": cross_entropy,
+    "log_loss": log_loss,
+}
+
+
 def loss_for(network: Network) -> Loss:
-    last = type(network.layers[-1]) if network.layers else None
-    return cross_entropy if last is Softmax else log_loss if last is Sigmoid else squared_error
+    return LOSSES[network.layers[-1].loss] if network.layers else squared_error
 
 
 def logits_index(network: Network) -> int:
     """Where the logits are in the list that `forward` returns."""
-    return len(network.layers) - (loss_for(network) is not squared_error)
+    return network.sources[-1][0] if network.gives_probabilities else len(network.layers)

@@ -119,21 +119,24 @@ def _start(network: Network, sample: Array, rng: Generator) -> tuple[Network, di
     small steps. Its gain, one over their root mean square, scales both.
     """
     weights: dict[str, Weights] = {}
-    x, gains = sample.astype(np.float64), {}
+    values, gains = [sample.astype(np.float64)], {}
     working = replace(network, weights=weights)
-    for layer in network.layers:
+    for layer, sources in network.links():
+        inputs = [values[source] for source in sources]
         if isinstance(layer, Weighted):
-            gain = gains[layer.name] = 1 / max(1, sqrt(np.square(x).mean()))
-            weights[layer.name] = network.weights.get(layer.name) or _random(layer, x, gain, rng)
-        x = layers.output(layer, x, *weights_of(working, layer))
+            gain = gains[layer.name] = 1 / max(1, sqrt(np.square(inputs[0]).mean()))
+            weights[layer.name] = network.weights.get(layer.name) or _random(
+                layer, inputs, gain, rng
+            )
+        values.append(layers.output(layer, *inputs, *weights_of(working, layer)))
     return replace(network, weights=_as_type(weights, np.float32)), gains
 
 
-def _random(layer: Weighted, x: Array, gain: float, rng: Generator) -> Weights:
+def _random(layer: Weighted, inputs: list[Array], gain: float, rng: Generator) -> Weights:
     """Each bias centres its outputs on zero, so that no ReLU starts dead on light paper."""
-    size = layer.weights_shape(x.shape[1:])
+    size = layer.weights_shape(inputs[0].shape[1:])
     values = rng.normal(0, gain / sqrt(prod(size[1:])), size)
-    y = layers.output(layer, x, Weights(values))
+    y = layers.output(layer, *inputs, Weights(values))
     return Weights(values, -y.mean(axis=(0, *range(2, y.ndim))))
 
 

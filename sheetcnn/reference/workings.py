@@ -1,15 +1,20 @@
-"""The steps of a backward pass that the sheets show, but that training has no need to keep."""
+"""The values of the working that the sheets show, but that training has no need to keep."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sheetcnn.arrays import Array, Shape
+from sheetcnn.arrays import Array
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.pool import Pool
-from sheetcnn.network.layer import Pair
-from sheetcnn.network.model import Network
+from sheetcnn.layers.softmax import Softmax
+from sheetcnn.network.layer import Layer, Pair
+from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference.forward import weights_of
-from sheetcnn.reference.layers import output
+from sheetcnn.reference.layers import convolve_back, input_gradients, output
 
 NOISE = 1e-14  # as a share of a layer's largest number
 
@@ -25,31 +30,65 @@ def _without_noise(values: Array) -> Array:
 def forward_with_ties(network: Network, pixels: Array) -> list[Array]:
     """As `forward`, but rounding in a convolution decides no winner and opens no ReLU."""
     values = [pixels.astype(np.float64)]
-    for layer in network.layers:
-        result = output(layer, values[-1][None], *weights_of(network, layer))[0]
-        values.append(_without_noise(result) if isinstance(layer, Convolution) else result)
+    for layer, sources in network.links():
+        inputs = [values[source][None] for source in sources]
+        result = output(layer, *inputs, *weights_of(network, layer))[0]
+        values.append(_without_noise(result) if layer.slides_kernels else result)
     return values
 
 
-def spread_shape(layer: Convolution, source: Shape) -> Shape:
-    return layer.kernels, source[1] + layer.size[0] - 1, source[2] + layer.size[1] - 1
+def gradient_parts(
+    network: Network, layer: Layer, inputs: list[Array], y: Array, dy: Array
+) -> list[Array]:
+    """What one layer hands back to each of its inputs, for one example."""
+    batch = [each[None] for each in (*inputs, y, dy)]
+    return [part[0] + 0.0 for part in input_gradients(layer, *batch, *weights_of(network, layer))]
 
 
-def spread(layer: Convolution, source: Shape, gradient: Array) -> tuple[Array, tuple[slice, ...]]:
-    """The gradient a stride apart among zeros, padded to reach every input; and where it lies."""
-    rows, columns = (
-        slice(side - 1, side + (count - 1) * step, step)
-        for side, count, step in zip(layer.size, gradient.shape[1:], layer.stride, strict=True)
-    )
-    values = np.zeros(spread_shape(layer, source))
-    values[:, rows, columns] = gradient
-    return values, (slice(None), rows, columns)
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One example at one layer. The way forward has only `x`."""
+
+    x: Array
+    dy: Array = field(default_factory=lambda: np.empty(0))
+    weights: Array = field(default_factory=lambda: np.empty(0))
+    part: slice | None = None  # the output maps in question
 
 
-def row_tops(layer: Pool, maps: Array) -> Array:
+def _powers(layer: Softmax, step: Step) -> Array:
+    return np.asarray(np.exp(step.x - step.x.max()))
+
+
+def _spread(layer: Convolution, step: Step) -> Array:
+    """The gradient a stride apart among zeros, padded to reach every input."""
+    (_, height, width), (rows, columns) = step.x.shape, layer.size
+    values = np.zeros((layer.kernels, height + rows - 1, width + columns - 1))
+    down, across = np.indices(step.dy.shape[1:])
+    values[:, rows - 1 + down * layer.stride[0], columns - 1 + across * layer.stride[1]] = step.dy
+    return values
+
+
+def _part(layer: Convolution, step: Step) -> Array:
+    """The gradient at the input that comes from some of the kernels."""
+    dy, weights = step.dy[None, step.part], Weights(step.weights[step.part])
+    return np.asarray(convolve_back(layer, step.x[None], dy, dy, weights)[0])
+
+
+def _row_tops(layer: Pool, step: Step) -> Array:
     """The largest number in each row of each window."""
-    rows = sliding_window_view(maps, layer.size[1], 2)[:, :, :: layer.stride[1]]
+    rows = sliding_window_view(step.x, layer.size[1], 2)[:, :, :: layer.stride[1]]
     return np.asarray(rows.max(axis=-1))
+
+
+# By the id that a layer gives its working. Addresses are given as indexes into the input.
+WORKINGS: dict[str, Callable[[Any, Step], Array]] = {
+    "powers": _powers,
+    "spread": _spread,
+    "flipped": lambda layer, step: step.weights[..., ::-1, ::-1],
+    "part": _part,
+    "rows": _row_tops,
+    "winners": lambda layer, step: np.array(winners(step.x, layer.size, layer.stride)),
+}
 
 
 def winners(maps: Array, size: Pair, stride: Pair) -> tuple[Array, Array, Array]:

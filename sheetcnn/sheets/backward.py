@@ -1,147 +1,184 @@
 """A network's backward pass and one step of learning, as sheets after its forward pass."""
 
+from collections import Counter
 from dataclasses import replace
-from math import ceil, prod
+from functools import cached_property
+from math import prod
 
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.layers.convolution import Convolution, convolution_learn, convolution_learn_bias
-from sheetcnn.layers.dense import dense_back, dense_learn
-from sheetcnn.layers.flatten import Flatten, flatten_back
-from sheetcnn.layers.global_pool import GlobalPool
-from sheetcnn.layers.pad import Pad
-from sheetcnn.layers.pool import Pool
-from sheetcnn.layers.relu import ReLU, relu_back
-from sheetcnn.layers.scale import Scale, scale_back
-from sheetcnn.layers.sigmoid import Sigmoid, sigmoid_back
-from sheetcnn.layers.softmax import Softmax, softmax_back
-from sheetcnn.layers.tanh import Tanh, tanh_back
+from sheetcnn.network.cells import BackwardCells, Rule, Working
 from sheetcnn.network.checks import weight_shapes
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
-from sheetcnn.reference import workings
-from sheetcnn.reference.backward import backward, descend
+from sheetcnn.reference.backward import Gradients, backward, descend
 from sheetcnn.reference.descent import gentle_rate, steepness
 from sheetcnn.reference.losses import logits_index
-from sheetcnn.sheets import gradients, look, loss_rules, words
+from sheetcnn.reference.workings import forward_with_ties, gradient_parts
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.forward import Scene, add_stages, add_traces
-from sheetcnn.sheets.gradients import Gradient, Rule, add_gradient, gradient_style, sized
-from sheetcnn.sheets.look import CAPTION, Shading
+from sheetcnn.sheets.gradients import add_gradient, add_working, gradient_style, sized, widen
+from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.loss import add_estimate, add_loss, add_way_back, places_to_show
 from sheetcnn.sheets.overview import add_overview
-from sheetcnn.sheets.placing import PlacedWeights, place_weights
+from sheetcnn.sheets.placing import WeightsSheet, place_weights, say_no_bias
 from sheetcnn.sheets.stages import Stage
-from sheetcnn.spreadsheet.formula import Cells
+from sheetcnn.spreadsheet.formula import Cells, Formula, total
 from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.words import entry, words
+
+
+def _uses(network: Network) -> Counter[int]:
+    """How many times the value at each position is a layer's input."""
+    return Counter(source for sources in network.sources for source in sources)
 
 
 def cell_count(network: Network) -> int:
     """The numbers on the forward and backward sheets together."""
     shapes = network.shapes()
     count = 2 * sum(map(prod, shapes)) + 3 * sum(map(prod, weight_shapes(network).values()))
-    for layer, source, result in zip(network.layers, shapes, shapes[1:], strict=False):
-        if isinstance(layer, Convolution):
-            count += prod(workings.spread_shape(layer, source)) + prod(layer.weights_shape(source))
-            parts = ceil(layer.kernels / gradients.MAPS_IN_A_FORMULA)
-            count += parts * prod(source) * (parts > 1)
-        elif isinstance(layer, Pool | GlobalPool) and layer.mode == "max":
-            pool = gradients.as_pool(layer, *source[1:])
-            row_tops = prod(source[:2]) * pool.output_shape(source)[2]
-            count += prod(result) + row_tops * (pool.size[0] > gradients.TALLEST_PLAIN_WINDOW)
-    return count
+    count += sum(layer.working_cells(shapes[sources[0]]) for layer, sources in network.links())
+    return count + sum(uses * prod(shapes[at]) for at, uses in _uses(network).items() if uses > 1)
 
 
-def _both_ways(source: Stage, stage: Stage, way_back: str) -> str:
-    assert stage.layer
-    has_bias = stage.bias_cells is not None
-    way_forward = words.explanation(stage.layer, source.name, source.values.shape, has_bias)
-    return f"Forward, on {stage.name}: {way_forward}\nBackward, here: {way_back}"
+class _LayerBack:
+    """The way back through one layer: the cells that it is given, and the sheets that it needs."""
+
+    def __init__(
+        self, workbook: Workbook, stages: list[Stage], position: int, found: Gradients, at: Cells
+    ) -> None:
+        """`at` holds the gradient at the layer's result."""
+        self.workbook, self.stage, self.found, self.gradient = workbook, stages[position], found, at
+        assert self.stage.layer
+        named = {stage.name: stage for stage in stages}
+        self.layer, self.sources = self.stage.layer, [named[name] for name in self.stage.sources]
+        self.dy = np.asarray(found.values[position])
+        self._workings: dict[str, Cells] = {}
+
+    def cells(self, which: int = 0) -> BackwardCells:
+        stage, source = self.stage, self.sources[which]
+
+        def add_sheet(working: Working) -> Cells:
+            if working.name not in self._workings:
+                added = add_working(self.workbook, working, source, stage, self.dy)
+                self._workings[working.name] = added
+            return self._workings[working.name]
+
+        def gradient_row() -> Cells:
+            assert self.slopes.bias
+            return self.slopes.bias
+
+        inputs = [each.cells for each in self.sources]
+        operands = inputs, source.cells, stage.weight_cells, stage.bias_cells
+        return BackwardCells(*operands, which, stage.cells, self.gradient, add_sheet, gradient_row)
+
+    def both_ways(self, back: str) -> str:
+        ahead = self.layer.note(self.cells())
+        return words(
+            "sheets.backward.both_ways", name=self.stage.name, forward=ahead, backward=back
+        )
+
+    @cached_property
+    def slopes(self) -> WeightsSheet:
+        """The sheet for the weights' gradients. It is placed when first needed."""
+        assert isinstance(self.layer, Weighted)
+        source, found = self.sources[0], self.found.weights[self.layer.name]
+        back = self.layer.say("learn_note", source=source.name, gradient=self.gradient.sheet)
+        room = Weights(sized(found.values), None if found.bias is None else sized(found.bias))
+        name, note = f"Grad {self.layer.weights_name}", self.both_ways(back)
+        return place_weights(self.workbook, name, room, source.names, self.stage.names, note)
+
+    def add_slopes(self, formula: Formula, bias_formula: Formula) -> None:
+        placed, found = self.slopes, self.found.weights[self.layer.name]
+        sheet = placed.sheet
+        style = gradient_style(sheet, placed.cells, placed.style, found.values)
+        sheet.add(placed.cells, found.values, style, formula, name=sheet.name)
+        look.shade(sheet, placed.cells, Shading(self.stage.shading.palette))
+        if placed.bias:  # a matrix has this row, which holds dy, even if it has no biases
+            bias = self.dy if found.bias is None else found.bias
+            style = gradient_style(sheet, placed.bias, placed.bias_style, bias)
+            style = replace(style, fill=look.CREAM)
+            sheet.add(placed.bias, bias, style, bias_formula, name=f"{sheet.name} bias")
+
+    def add_new_weights(self, new: Weights, rate: Cells) -> None:
+        stage, slopes = self.stage, self.slopes
+        assert stage.weights and stage.weight_cells
+        old = stage.weight_cells.sheet
+        name, note = f"New {old}", words("sheets.backward.new", name=old)
+        places = places_to_show(np.abs(new.values - stage.weights.values).max())
+        room = Weights(sized(new.values, places), new.bias)
+        placed = place_weights(self.workbook, name, room, self.sources[0].names, stage.names, note)
+        style = replace(placed.style, decimals=places, shrink=True)
+        widen(placed.sheet, placed.cells, style, places + 2)
+        formula = loss_rules.descend(stage.weight_cells, slopes.cells, rate)
+        placed.sheet.add(placed.cells, new.values, style, formula, name=name)
+        look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
+        if placed.bias and stage.bias_cells and slopes.bias:
+            formula = loss_rules.descend(stage.bias_cells, slopes.bias, rate)
+            style = replace(style, fill=look.CREAM)
+            placed.sheet.add(placed.bias, new.bias, style, formula, name=f"{name} bias")
+        elif placed.bias:
+            say_no_bias(placed.sheet, placed.bias)
 
 
-def _add_weights_gradient(
-    workbook: Workbook,
-    source: Stage,
-    stage: Stage,
-    gradient: Gradient,
-    slopes: Weights,
-    spread: Cells | None,
-) -> PlacedWeights:
-    layer = stage.layer
-    assert isinstance(layer, Weighted)
-    name = f"Grad {layer.weights_name}"
-    note = _both_ways(source, stage, words.learning_explanation(layer, source.name, gradient.name))
-    room = Weights(sized(slopes.values), None if slopes.bias is None else sized(slopes.bias))
-    placed = place_weights(workbook, name, room, source.names, stage.names, note)
-    if isinstance(layer, Convolution):
-        assert spread
-        formula = convolution_learn(source.cells, spread, layer.size)
-        bias, bias_formula = slopes.bias, convolution_learn_bias(gradient.cells)
-    else:
-        assert placed.bias
-        formula = dense_learn(source.cells, placed.bias)
-        bias, bias_formula = gradient.values, gradient.cells
-    style = gradient_style(placed.sheet, placed.cells, placed.style, slopes.values)
-    placed.sheet.add(placed.cells, slopes.values, style, formula, name=name)
-    look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
-    if placed.bias and bias is not None:
-        style = gradient_style(placed.sheet, placed.bias, placed.bias_style, bias)
-        style = replace(style, fill=look.CREAM)
-        placed.sheet.add(placed.bias, bias, style, bias_formula, name=f"{name} bias")
-    return placed
+class _Pass:
+    """The Grad sheets, from the loss back to the input."""
 
+    def __init__(
+        self, workbook: Workbook, network: Network, stages: list[Stage], found: Gradients
+    ) -> None:
+        self.workbook, self.network, self.stages, self.found = workbook, network, stages, found
+        self.rows: list[list[str]] = []  # of the table on Loss
+        self.learners: list[_LayerBack] = []
+        self._uses = _uses(network)
+        self._gradients: dict[int, Cells] = {}  # by position, as are the parts
+        self._parts: dict[int, list[Cells]] = {}
 
-def _add_new_weights(
-    workbook: Workbook,
-    source: Stage,
-    stage: Stage,
-    slopes: PlacedWeights,
-    before: Weights,
-    new: Weights,
-    rate: Cells,
-) -> None:
-    assert stage.weight_cells
-    old = stage.weight_cells.sheet
-    name = f"New {old}"
-    note = f"Each weight of {old} minus the learning rate, which is on Loss, times its gradient."
-    places = places_to_show(np.abs(new.values - before.values).max())
-    room = Weights(sized(new.values, places), new.bias)
-    placed = place_weights(workbook, name, room, source.names, stage.names, note)
-    style = replace(placed.style, decimals=places, shrink=True)
-    gradients.widen(placed.sheet, placed.cells, style, places + 2)
-    formula = loss_rules.descend(stage.weight_cells, slopes.cells, rate)
-    placed.sheet.add(placed.cells, new.values, style, formula, name=name)
-    look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
-    if placed.bias and stage.bias_cells and slopes.bias:
-        formula = loss_rules.descend(stage.bias_cells, slopes.bias, rate)
-        style = replace(style, fill=look.CREAM)
-        placed.sheet.add(placed.bias, new.bias, style, formula, name=f"{name} bias")
-    elif placed.bias:
-        placed.sheet.add(placed.bias, "none", replace(CAPTION, align="center"))
+    def run(self, target: Cells) -> None:
+        top, last = logits_index(self.network), self.stages[-1]
+        joined = "Loss" if last is self.stages[top] else f"{last.name}, Loss"
+        note = words("sheets.backward.first", layers=joined, name=last.name)
+        first = self._add_gradient(top, note, loss_rules.loss_back(last.cells, target))
+        self.rows.append([joined, *entry("sheets.backward.loss_row"), first.sheet])
+        for position in range(top, 0, -1):
+            gradient = self._gradients[position]
+            back = _LayerBack(self.workbook, self.stages, position, self.found, gradient)
+            if isinstance(layer := back.layer, Weighted):
+                back.add_slopes(*layer.learn(back.cells()))
+                self.learners.append(back)
+                row = entry("sheets.backward.weights_row")
+                self.rows.append([layer.weights_name, *row, back.slopes.sheet.name])
+            for which in range(len(back.sources)):
+                self._hand_back(back, which)
 
+    def _add_gradient(self, position: int, how: str, rule: Formula | Rule) -> Cells:
+        stage, values = self.stages[position], np.asarray(self.found.values[position])
+        name, note = f"Grad {stage.name}", words("sheets.backward.gradient", name=stage.name)
+        cells = add_gradient(self.workbook, name, stage, values, f"{note}\n{how}", rule)
+        self._gradients[position] = cells
+        return cells
 
-def _plain_rule(workbook: Workbook, source: Stage, stage: Stage, gradient: Gradient) -> Rule:
-    """The way back through a layer that has no weights."""
-    match layer := stage.layer:
-        case Scale():
-            return Rule(scale_back(gradient.cells, layer))
-        case Pad():
-            _, height, width = source.values.shape
-            return Rule(gradient.cells[:, layer.top :, layer.left :][:, :height, :width])
-        case ReLU():
-            return Rule(relu_back(source.cells, gradient.cells))
-        case Sigmoid():
-            return Rule(sigmoid_back(stage.cells, gradient.cells))
-        case Tanh():
-            return Rule(tanh_back(stage.cells, gradient.cells))
-        case Pool() | GlobalPool():
-            pool = gradients.as_pool(layer, *source.values.shape[1:])
-            return gradients.through_pool(workbook, pool, source, stage, gradient)
-        case Flatten():
-            return Rule(flatten_back(source.cells, gradient.cells))
-        case Softmax():
-            return Rule(softmax_back(stage.cells, gradient.cells))
-    raise TypeError(f"No backward rule for {layer}")
+    def _hand_back(self, back: _LayerBack, which: int) -> None:
+        """The gradient at one input. If other layers use that too, this is only a part of it."""
+        layer, cells, source = back.layer, back.cells(which), back.sources[which]
+        at, rule = self.stages.index(source), layer.backward(cells)
+        how, row = back.both_ways(layer.back_note(cells)), [layer.summary(), layer.back_summary()]
+        if self._uses[at] == 1:
+            self.rows.append([layer.name, *row, self._add_gradient(at, how, rule).sheet])
+            return
+        name = f"Via {layer.name}" if len(back.sources) == 1 else f"Via {layer.name} {which + 1}"
+        note = words("sheets.backward.part", name=source.name, layer=layer.name)
+        inputs = [each.values for each in back.sources]
+        values = gradient_parts(self.network, layer, inputs, back.stage.values, back.dy)[which]
+        parts = self._parts.setdefault(at, [])
+        parts.append(add_gradient(self.workbook, name, source, values, f"{note}\n{how}", rule))
+        self.rows.append([layer.name, *row, name])
+        if len(parts) == self._uses[at]:
+            sheets = " + ".join(part.sheet for part in parts)
+            how = words("sheets.backward.total", name=source.name, parts=sheets)
+            whole = self._add_gradient(at, how, total(parts))
+            self.rows.append([source.name, *entry("sheets.backward.total_row"), whole.sheet])
 
 
 def backward_workbook(scene: Scene, target: Array, rate: float | None = None) -> Workbook:
@@ -150,7 +187,7 @@ def backward_workbook(scene: Scene, target: Array, rate: float | None = None) ->
     stages = add_stages(workbook, scene)
     add_overview(workbook, network, stages)
     add_traces(workbook, stages)
-    values = workings.forward_with_ties(network, scene.pixels)
+    values = forward_with_ties(network, scene.pixels)
     stages = [replace(stage, values=each) for stage, each in zip(stages, values, strict=True)]
     found = backward(network, values, target)
     if rate is None:
@@ -158,50 +195,15 @@ def backward_workbook(scene: Scene, target: Array, rate: float | None = None) ->
     fall = rate * steepness(found)
     loss = add_loss(workbook, stages, target, rate, found.loss, fall)
     workbook.open_on(loss.sheet)
-
-    def add(position: int, note: str, rule: Rule) -> Gradient:
-        stage, slopes = stages[position], np.asarray(found.values[position])
-        note = f"The gradient at each number of {stage.name}.\n{note}"
-        return add_gradient(workbook, f"Grad {stage.name}", stage, slopes, note, rule)
-
-    top, last = logits_index(network), stages[-1]
-    joined = "Loss" if last is stages[top] else f"{last.name}, Loss"
-    note = f"Backward through {joined}: each number of {last.name} minus its target."
-    gradient = add(top, note, Rule(loss_rules.loss_back(last.cells, loss.target)))
-    way_back = [[joined, "Compare with the target.", "Output minus target.", gradient.name]]
-    learners = []
-    for position in range(top, 0, -1):
-        source, stage, layer = stages[position - 1], stages[position], network.layers[position - 1]
-        if isinstance(layer, Weighted):
-            slopes = found.weights[layer.name]
-            if isinstance(layer, Convolution):
-                spread, core = gradients.add_spread(workbook, layer, source, stage, gradient)
-                placed = _add_weights_gradient(workbook, source, stage, gradient, slopes, core)
-                rule = gradients.through_convolution(
-                    workbook, layer, source, stage, gradient, spread
-                )
-            else:
-                placed = _add_weights_gradient(workbook, source, stage, gradient, slopes, None)
-                assert stage.weight_cells and placed.bias
-                rule = Rule(dense_back(stage.weight_cells, placed.bias))
-            learners.append((source, stage, placed))
-            learn = "Each weight's input × the gradient it led to."
-            way_back.append([layer.weights_name, "Multiply each input.", learn, placed.sheet.name])
-        else:
-            rule = _plain_rule(workbook, source, stage, gradient)
-        back = words.backward_explanation(layer, source.name, gradient.name)
-        gradient = add(position - 1, _both_ways(source, stage, back), rule)
-        way_back.append(
-            [layer.name, words.summary(layer), words.backward_summary(layer), gradient.name]
-        )
-    add_way_back(loss.sheet, way_back)
+    way = _Pass(workbook, network, stages, found)
+    way.run(loss.target)
+    add_way_back(loss.sheet, way.rows)
 
     stepped = descend(network, found, rate).weights
-    for source, stage, placed in reversed(learners):
-        before, new = network.weights[stage.name], stepped[stage.name]
-        _add_new_weights(workbook, source, stage, placed, before, new, loss.rate)
-    if learners:
-        grads = [placed.cells for _, _, placed in learners]
-        grads += [placed.bias for _, stage, placed in learners if stage.bias_cells and placed.bias]
-        add_estimate(loss, grads, found.loss - fall)
+    for back in reversed(way.learners):
+        back.add_new_weights(stepped[back.layer.name], loss.rate)
+    if way.learners:
+        slopes = [back.slopes.cells for back in way.learners]
+        biased = [back.slopes.bias for back in way.learners if back.stage.bias_cells]
+        add_estimate(loss, [*slopes, *filter(None, biased)], found.loss - fall)
     return workbook

@@ -1,10 +1,9 @@
 """A network's forward pass as a workbook."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sheetcnn.arrays import Array, white_of
-from sheetcnn.layers.convolution import Convolution
-from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import forward
 from sheetcnn.sheets import look
@@ -29,7 +28,7 @@ class Scene:
         pixels, first = self.pixels, self.network.layers[:1]
         if pixels.ndim == 1 or pixels.min() < 0:
             return Shading(self.palette)
-        if not self.typed or (first and isinstance(first[0], Scale)):
+        if not self.typed or (first and first[0].scaling):
             return Shading(self.palette, self.network.preparation.levels - 1)
         return Shading(self.palette, white_of(pixels))
 
@@ -50,28 +49,24 @@ def add_layers(workbook: Workbook, network: Network, first: Stage) -> list[Stage
     """`first`, then the sheets of every layer after it."""
     stages, (_, *outputs) = [first], forward(network, first.values)
     for position, values in enumerate(outputs, 1):
-        stages.append(add_layer(workbook, network, position, stages[-1], values))
+        stages.append(add_layer(workbook, network, position, stages, values))
     if stages[-1].values.ndim == 1:
         workbook.names["Prediction"] = stages[-1].cells.whole()
     return stages
 
 
 def add_traces(workbook: Workbook, stages: list[Stage]) -> None:
-    """`Trace` for the first convolution, and a sheet named after each later one."""
-    found = [n for n, stage in enumerate(stages) if isinstance(stage.layer, Convolution)]
-    for position in found:
-        name = "Trace" if position == found[0] else f"Trace {stages[position].name}"
-        add_trace(workbook, name, stages[position - 1], stages[position], stages[position + 1 :])
+    """`Trace` for the first layer that slides kernels, and a sheet named after each later one."""
+    found = [stage for stage in stages if stage.layer and stage.layer.slides_kernels]
+    for stage in found:
+        add_trace(workbook, "Trace" if stage is found[0] else f"Trace {stage.name}", stage, stages)
 
 
-def forward_workbook(scene: Scene) -> Workbook:
+def forward_workbook(
+    scene: Scene, overview: Callable[[Workbook, Network, list[Stage]], object] = add_overview
+) -> Workbook:
     workbook = Workbook()
     stages = add_stages(workbook, scene)
-    if scene.network.detection and len(stages) > len(scene.network.layers):
-        from sheetcnn.topics.detection.overview import add_detector_overview
-
-        add_detector_overview(workbook, scene.network, stages)
-    else:
-        add_overview(workbook, scene.network, stages)
+    overview(workbook, scene.network, stages)
     add_traces(workbook, stages)
     return workbook

@@ -9,6 +9,7 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range
 from sheetcnn.spreadsheet.functions import AND, ISNUMBER, MAX, MIN
 from sheetcnn.spreadsheet.workbook import Allowed, ColourScale, Highlight, Sheet, Style
+from sheetcnn.words import words
 
 WHITE, BLACK, INK, MUTED, LINE = "FFFFFF", "000000", "1F2A44", "555B66", "D0D4DA"
 BLUE, CREAM, GOLD = "1F6FD0", "FFF8DC", "FFD23F"
@@ -36,20 +37,24 @@ class Palette:
 
     negative: str
     positive: str
-    negative_name: str
-    positive_name: str
+    name: str
+
+    @property
+    def negative_name(self) -> str:
+        return words(f"sheets.palette.{self.name}.negative")
+
+    @property
+    def positive_name(self) -> str:
+        return words(f"sheets.palette.{self.name}.positive")
 
     @property
     def key(self) -> str:
-        return (
-            f"{self.negative_name.capitalize()} is negative, white is zero and "
-            f"{self.positive_name} is positive."
-        )
+        return words(f"sheets.palette.{self.name}.key")
 
 
 PALETTES = {
-    "red-green": Palette("E8554E", "7AD18A", "red", "green"),
-    "colour-blind": Palette("4C8FDD", "FFB347", "blue", "orange"),
+    "red-green": Palette("E8554E", "7AD18A", "red-green"),
+    "colour-blind": Palette("4C8FDD", "FFB347", "colour-blind"),
 }
 DEFAULT_PALETTE = PALETTES["red-green"]
 _CHANNEL_TINTS = ("FF8A80", "8CF58C", "9DB8FF")

@@ -6,21 +6,19 @@ from math import ceil, exp, log10
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.layers.sigmoid import Sigmoid
-from sheetcnn.layers.softmax import Softmax
 from sheetcnn.reference import workings
-from sheetcnn.sheets import look, loss_rules, words
+from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import CONTROL, HEADER, HEADING, LABEL, NOTE, RESULT
 from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.formula import Cells, Formula, total
 from sheetcnn.spreadsheet.functions import IF, ROUND, SUM, SUMSQ
 from sheetcnn.spreadsheet.workbook import Allowed, Sheet, Style, Workbook
+from sheetcnn.words import entry, words
 
 RATES = Allowed(0, 1000)
 _NUMBER = Style(border=look.LINE, shrink=True)
 _TABLE_ROW, _MAP_COLUMN = 6, 7
-_NOT_ONE = "The targets must add up to 1, or the gradients are wrong."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +35,8 @@ def places_to_show(size: float) -> int:
     return min(12, max(4, 1 + ceil(-log10(size)))) if size else 4
 
 
-def _explanation(last: Stage) -> str:
-    if isinstance(last.layer, Softmax):
-        rule = "−ln p, where p is the probability given to the right answer (cross-entropy)"
-    elif isinstance(last.layer, Sigmoid):
-        rule = "−ln p where the target is 1, and −ln (1 − p) where it is 0 (log loss)"
-    else:
-        rule = "half the square of each output's distance from its target"
-    return (
-        f"The target is 1 for the right answer and 0 for a wrong one. The loss is {rule}. "
-        f"{words.GRADIENT} The Grad sheets carry it back from the last layer to the first, and "
-        f"the New sheets move each weight against it. {words.EDITABLE}"
-    )
+def _say(key: str) -> str:
+    return words(f"sheets.loss.{key}")
 
 
 def add_loss(
@@ -60,41 +48,44 @@ def add_loss(
     sheet.widths |= dict(enumerate((24, 54, 68, 29), _MAP_COLUMN))
     sheet.heights |= {2: 8, 3: 8}
     last, scores = stages[-1], stages[-2]
-    heading(sheet, "Loss: how wrong is the network?", _explanation(last), 300)
+    assert last.layer
+    kind = last.layer.loss
+    note = [_say("targets"), _say(kind), words("sheets.gradient"), _say("sheets")]
+    heading(sheet, _say("title"), " ".join([*note, words("sheets.editable")]), 300)
     headers: list[str] = []
     places = places_to_show(loss)  # a trained network's loss is often far below 0.0001
 
-    def column(header: str, values: Array, formula: Formula, decimals: int = places) -> Cells:
-        headers.append(header)
+    def column(key: str, values: Array, formula: Formula, decimals: int = places) -> Cells:
+        headers.append(_say(key))
         cells = sheet.at(_TABLE_ROW, len(headers), values.shape)
         return sheet.add(cells, values, replace(_NUMBER, decimals=decimals), formula).cells
 
-    is_share = isinstance(last.layer, Softmax | Sigmoid)
+    is_share = last.layer.gives_probabilities
     # When the network is sure and wrong, the target's probability, e^−loss, is tiny instead.
     fine = max(places, places_to_show(exp(-loss))) if is_share else places
-    outputs = column("Probability p" if is_share else "Output", last.values, last.cells, fine)
-    headers.append("Target")
+    outputs = column("probability" if is_share else "output", last.values, last.cells, fine)
+    headers.append(_say("target"))
     wanted = outputs.shifted(0, 1)
     sheet.add(wanted, target, replace(CONTROL, size=10), name="Loss target", allowed=Allowed(0, 1))
-    if isinstance(last.layer, Softmax):
+    if kind == "cross_entropy":
         ln_p = workings.ln_softmax(scores.values)
-        logs = column("ln p", ln_p, loss_rules.ln_softmax(scores.cells, last.cells.shifted(0, -1)))
-        each = column("Loss", -target * ln_p, loss_rules.cross_entropy(logs, wanted))
-        warning = IF(ROUND(SUM(wanted.whole()), 9).equals(1), "", _NOT_ONE)
+        logs = column("ln_p", ln_p, loss_rules.ln_softmax(scores.cells, last.columns["powers"]))
+        each = column("loss", -target * ln_p, loss_rules.cross_entropy(logs, wanted))
+        warning = IF(ROUND(SUM(wanted.whole()), 9).equals(1), "", _say("not_one"))
         text(sheet, 4, 0, "", replace(HEADING, colour="C62828"), 6, formula=warning)
-    elif isinstance(last.layer, Sigmoid):
+    elif kind == "log_loss":
         ln_p, ln_not_p = workings.ln_sigmoid(scores.values), workings.ln_sigmoid(-scores.values)
-        logs = column("ln p", ln_p, loss_rules.ln_sigmoid(scores.cells))
-        others = column("ln (1 − p)", ln_not_p, loss_rules.ln_sigmoid(-scores.cells))
+        logs = column("ln_p", ln_p, loss_rules.ln_sigmoid(scores.cells))
+        others = column("ln_not_p", ln_not_p, loss_rules.ln_sigmoid(-scores.cells))
         losses = -(target * ln_p + (1 - target) * ln_not_p)
-        each = column("Loss", losses, loss_rules.log_loss(logs, others, wanted))
+        each = column("loss", losses, loss_rules.log_loss(logs, others, wanted))
     else:
         losses = np.square(last.values - target) / 2
-        each = column("Loss", losses, loss_rules.squared_error(outputs, wanted))
-    text(sheet, _TABLE_ROW - 1, 0, [["Name", *headers]], HEADER)
+        each = column("loss", losses, loss_rules.squared_error(outputs, wanted))
+    text(sheet, _TABLE_ROW - 1, 0, [[words("sheets.names.name"), *headers]], HEADER)
     text(sheet, _TABLE_ROW, 0, last.names, HEADER)
 
-    text(sheet, 2, 0, ["Loss", "Learning rate"], HEADING)
+    text(sheet, 2, 0, [_say("loss"), _say("rate")], HEADING)
     shown = max(places, places_to_show(fall))
     style = replace(RESULT, decimals=shown, fill=look.GOLD)
     loss_cell = sheet.add(sheet.at(2, 1), loss, style, SUM(each.whole()), name="Loss").cells
@@ -105,18 +96,13 @@ def add_loss(
 def add_estimate(loss: LossSheet, gradients: list[Cells], value: float) -> None:
     """The loss that the weights' gradients predict after the step."""
     sheet, squares = loss.sheet, total(SUMSQ(cells.whole()) for cells in gradients)
-    text(sheet, 2, 2, "Estimated loss after the step ", replace(HEADING, align="right"), 3)
+    text(sheet, 2, 2, _say("estimate"), replace(HEADING, align="right"), 3)
     formula, style = loss.loss - loss.rate * squares, replace(RESULT, decimals=loss.decimals)
     sheet.add(sheet.at(2, 5), value, style, formula, name="Loss estimate")
-    note = (
-        "The estimate is the loss minus the rate × the total of the weights' squared gradients. "
-        "It is close only for a small step. Below 0, it means that the rate is too large to tell."
-    )
-    text(sheet, 2, _MAP_COLUMN, note, NOTE, 4, 2)
+    text(sheet, 2, _MAP_COLUMN, _say("estimate_note"), NOTE, 4, 2)
 
 
 def add_way_back(sheet: Sheet, rows: list[list[str]]) -> None:
     """Each layer's forward rule beside its backward rule, last layer first."""
-    headers = ["Layer", "Forward, to the numbers", "Backward, to the gradient", "Result on sheet"]
-    text(sheet, _TABLE_ROW - 1, _MAP_COLUMN, [headers], HEADER)
+    text(sheet, _TABLE_ROW - 1, _MAP_COLUMN, [entry("sheets.loss.way_back")], HEADER)
     text(sheet, _TABLE_ROW, _MAP_COLUMN, rows, replace(LABEL, border=look.LINE))

@@ -9,14 +9,16 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape, describe_shape, shrunk
 from sheetcnn.network.model import Network
-from sheetcnn.sheets import look, words
+from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import text
 from sheetcnn.sheets.look import CAPTION, HEADING, MM_PER_PIXEL, NOTE, TITLE, Shading
+from sheetcnn.sheets.placing import count_parameters
 from sheetcnn.sheets.stages import Stage
 from sheetcnn.sheets.verdict import VERDICT_WIDTH, add_verdict, verdict_height
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range
 from sheetcnn.spreadsheet.functions import AVERAGE
 from sheetcnn.spreadsheet.workbook import Sheet, Style, Workbook
+from sheetcnn.words import words
 
 # Sizes are in screen pixels.
 _WIDTH, _HEIGHT = 1215, 560
@@ -45,6 +47,7 @@ class _Panel:
     values: Array
     shading: Shading
     factor: int = 1
+    follows: bool = True  # whether the panel before it feeds it
 
     @property
     def shape(self) -> Shape:
@@ -70,22 +73,26 @@ def _thumbnail(cells: Cells, values: Array, factor: int) -> tuple[Formula, Array
 def _panels(stages: list[Stage]) -> Iterator[_Panel]:
     sides = [max(stage.values.shape[1:]) for stage in stages if stage.values.ndim == 3]
     factor = ceil(max(sides, default=1) / _MOST_CELLS_A_SIDE)
-    for stage in stages:
+    for position, stage in enumerate(stages):
         values, weights = stage.values, stage.weights
-        lines = [describe_shape(values.shape)] * (values.ndim == 3)
-        lines.append(words.count(values.size, "number"))
+        name, previous = stage.name, stages[position - 1].name
+        follows = previous in stage.sources or not stage.sources
+        if stage.sources not in ((), (previous,)):
+            name = words("sheets.overview.fed_by", name=name, sources=", ".join(stage.sources))
+        lines = [describe_shape(values.shape)] if values.ndim == 3 else []
+        lines.append(words("sheets.count.numbers", count=values.size))
         shape = weights.values.shape if weights else ()
         is_lone_kernel = len(shape) == 4 and shape[:2] == (1, 1) and max(shape) <= 12
         if weights and stage.weight_cells and is_lone_kernel:
             cells, kernel = stage.weight_cells[0], weights.values[0]
-            about = [describe_shape(kernel.shape), words.parameters(weights)]
-            yield _Panel(
-                cells.sheet, about, "The pattern to look for.", cells, kernel, stage.shading
-            )
+            about = [describe_shape(kernel.shape), count_parameters(weights)]
+            summary = words("sheets.overview.kernel")
+            yield _Panel(cells.sheet, about, summary, cells, kernel, stage.shading, 1, follows)
+            follows = True
         elif weights:
-            lines.append(words.parameters(weights))
-        summary = words.summary(stage.layer) if stage.layer else "What goes in."
-        yield _Panel(stage.name, lines, summary, stage.cells, values, stage.shading, factor)
+            lines.append(count_parameters(weights))
+        summary = stage.layer.summary() if stage.layer else words("sheets.overview.input")
+        yield _Panel(name, lines, summary, stage.cells, values, stage.shading, factor, follows)
 
 
 def _places(shape: Shape, most_maps: int, cell: int) -> tuple[Array, Array]:
@@ -173,6 +180,22 @@ def _add_panel(
     look.shade(sheet, cells, panel.shading, len(panel.values), cell >= _NUMBERS_SHOW_FROM)
 
 
+def _title_and_lead(network: Network, stages: list[Stage], partial: bool) -> tuple[str, str]:
+    weights = [stage.weights for stage in stages if stage.weights]
+    title = words("sheets.overview.input_title")
+    lead = [words("sheets.overview.lead_weights" if weights else "sheets.overview.lead")]
+    if len(stages) > 1:
+        title = words("sheets.overview.title", first=stages[0].name, last=stages[-1].name)
+        lead.append(stages[0].shading.palette.key)
+    if partial:
+        lead.append(words("sheets.overview.partial"))
+    if len(stages) > len(network.layers) and 0 < len(network.description) <= 70:
+        title = network.description
+    if weights:
+        title = words("sheets.title", name=title, size=count_parameters(*weights))
+    return title, " ".join(lead)
+
+
 def add_overview(workbook: Workbook, network: Network, stages: list[Stage]) -> Sheet:
     """`stages` may stop short of the network's end; then so does the sheet."""
     finished = len(stages) > len(network.layers) and stages[-1].values.ndim == 1
@@ -194,7 +217,7 @@ def add_overview(workbook: Workbook, network: Network, stages: list[Stage]) -> S
                 add_verdict(sheet, network, stages[-1], top, len(_PANEL_LINES), left, cell)
                 continue
             panel, across, gap = panels[position], _width(places[position][1], cell), _gap(cell)
-            if position != span[0]:
+            if position != span[0] and panel.follows:
                 text(sheet, top, left - gap, "→", replace(HEADING, align="center"), gap)
             _add_panel(sheet, panel, places[position], top, left, cell)
             if len(bands) == 1:
@@ -207,14 +230,7 @@ def add_overview(workbook: Workbook, network: Network, stages: list[Stage]) -> S
     partial = any(
         rows.size < panel.values.size for panel, (rows, _) in zip(panels, places, strict=True)
     )
-    weights = [stage.weights for stage in stages if stage.weights]
-    lead = f"Change a number on Input{' or a weight' * bool(weights)} and this page follows."
-    lead += f" {stages[0].shading.palette.key}" * (len(stages) > 1)
-    lead += " Large layers are drawn smaller or in part: see their own sheets." * partial
-    title = f"From {stages[0].name} to {stages[-1].name}" if len(stages) > 1 else "What goes in"
-    if len(stages) > len(network.layers) and 0 < len(network.description) <= 70:
-        title = network.description
-    title += f": {words.parameters(*weights)}" * bool(weights)
+    title, lead = _title_and_lead(network, stages, partial)
     across = (_WIDTH - 60) // cell
     text(sheet, 0, 1, title, TITLE, across)
     text(sheet, 1, 1, lead, replace(CAPTION, size=10), across)

@@ -20,7 +20,7 @@ def target_for(network: Network, label: str | int | None) -> Array:
             "--backward needs a network that ends in one number for each of its labels, and "
             "this one does not. Use one such as --network apple, with no --stop-after."
         )
-    choices = ", ".join(labels[:_LABELS_LISTED]) + ", …" * (len(labels) > _LABELS_LISTED)
+    choices = ", ".join([*labels[:_LABELS_LISTED], "…"] if len(labels) > _LABELS_LISTED else labels)
     if label is None:
         raise SheetcnnError(f"--backward needs the right answer. Add --label, one of: {choices}.")
     typed = str(label).strip()

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.layers.convolution import Convolution
-from sheetcnn.layers.pool import Pool
-from sheetcnn.network.layer import Activation, Pair
+from sheetcnn.network.layer import Activation, Pair, Window
 from sheetcnn.sheets import look
-from sheetcnn.sheets.layout import text
+from sheetcnn.sheets.layout import sentence, text
 from sheetcnn.sheets.look import CAPTION, CONTROL, GOLD, HEADING, LABEL, RESULT, TITLE, Shading
 from sheetcnn.sheets.stages import Stage
-from sheetcnn.spreadsheet.formula import Cells, Formula, as_formula, total
+from sheetcnn.spreadsheet.formula import Cells, Formula, total
 from sheetcnn.spreadsheet.functions import (
     AND,
     IF,
@@ -25,6 +23,7 @@ from sheetcnn.spreadsheet.functions import (
     N,
 )
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Sheet, Style, Workbook
+from sheetcnn.words import entry, words
 
 _SIDE = 8.6
 _VIEW = 12  # rows and columns of the picture on show
@@ -39,6 +38,10 @@ class _Index:
 
     term: Formula | int
     value: int
+
+
+def _say(key: str, **values: object) -> str:
+    return words(f"sheets.trace.{key}", **values)
 
 
 def _pick(
@@ -57,14 +60,14 @@ def _pick(
 
 
 def _controls(sheet: Sheet, choices: list[tuple[str, int, int]], working_row: int) -> list[_Index]:
-    """A labelled cell for each (name, start, most). A blank or pasted value is brought in range."""
+    """A labelled cell for each (id, start, most). A blank or pasted value is brought in range."""
     indexes, left = [], 1
-    text(sheet, working_row, 1, "In use:", CAPTION, 2)
+    text(sheet, working_row, 1, _say("in_use"), CAPTION, 2)
     for position, (name, start, most) in enumerate(choices):
-        text(sheet, 2, left, f"{name} (1 to {most})", replace(HEADING, align="right"), 4)
+        text(sheet, 2, left, _say(name, most=most), replace(HEADING, align="right"), 4)
         allowed = Allowed(1, most, whole=True)
         typed = sheet.add(sheet.at(2, left + 4), start, CONTROL, allowed=allowed, merge=(1, 2))
-        typed.name = f"{sheet.name} {name.lower()}"
+        typed.name = f"{sheet.name} {name}"
         formula = MAX(1, MIN(most, INT(N(typed.cells))))
         used = sheet.add(sheet.at(working_row, 3 + position), start, _RULER, formula)
         indexes.append(_Index(used.cells.fixed(), start))
@@ -110,7 +113,7 @@ def _add_picture(
         cases.insert(0, (AND(*inside, dark), Style(bold=True, fill="B87800", colour=look.WHITE)))
     look.shade_under(sheet, picture.cells, source.shading, cases)
     across = max(values.shape[1], 6)
-    text(sheet, _TOP - 2, 1, f"{source.name}, with the window in gold", HEADING, across)
+    text(sheet, _TOP - 2, 1, _say("picture", name=source.name), HEADING, across)
     return across
 
 
@@ -124,15 +127,15 @@ def _numbers(values: Array) -> Style:
 
 
 def _add_grid(
-    sheet: Sheet, left: int, title: str, values: Array, formula: Formula, shading: Shading
+    sheet: Sheet, left: int, key: str, values: Array, formula: Formula, shading: Shading
 ) -> Block:
-    text(sheet, _TOP - 2, left, title, HEADING, max(2, values.shape[1]))
+    text(sheet, _TOP - 2, left, _say(key), HEADING, max(2, values.shape[1]))
     block = sheet.add(
         sheet.at(_TOP, left, values.shape),
         values,
         _numbers(values),
         formula,
-        name=f"{sheet.name} {title.lower()}",
+        name=f"{sheet.name} {key}",
     )
     look.shade(sheet, block.cells, shading)
     return block
@@ -170,7 +173,7 @@ class _Steps:
 
 
 def _add_pool_step(
-    steps: _Steps, stage: Stage, pool: Pool, number: _Index, place: list[_Index]
+    steps: _Steps, stage: Stage, pool: Window, number: _Index, place: list[_Index]
 ) -> None:
     """Where windows overlap, this is the last one that covers the cell."""
     fed, covered, is_covered = [], [], True
@@ -182,59 +185,57 @@ def _add_pool_step(
         covered.append((term - 1) * stride + size >= index.term)
         is_covered &= (fed[-1].value - 1) * stride + size >= index.value
     row, column = fed
-    start, dropped = f"It feeds {stage.name} row ", f"{stage.name} drops it: no block covers it"
-    label = f"{start}{row.value}, column {column.value}" if is_covered else dropped
+    dropped = _say("dropped", name=stage.name)
+    label = _say("feeds", name=stage.name, row=row.value, column=column.value)
+    feeds = sentence(entry("sheets.trace.feeds"), name=stage.name, row=row.term, column=column.term)
     value = stage.values[number.value - 1, row.value - 1, column.value - 1] if is_covered else "–"
     formula = IF(AND(*covered), _pick(stage.cells, number.term, row.term, column.term), "–")
-    label_formula = IF(
-        AND(*covered), as_formula(start) & row.term & ", column " & column.term, dropped
-    )
-    steps.add("pool", label, value, formula, label_formula)
+    label_formula = IF(AND(*covered), feeds, dropped)
+    steps.add("pool", label if is_covered else dropped, value, formula, label_formula)
 
 
-def add_trace(
-    workbook: Workbook, name: str, source: Stage, stage: Stage, later: list[Stage]
-) -> Sheet:
-    """It opens on the strongest cell, and follows it through the `later` activation and pool."""
+def add_trace(workbook: Workbook, name: str, stage: Stage, stages: list[Stage]) -> Sheet:
+    """It opens on the strongest cell, and follows it through the next activation and pool."""
+    source = next(each for each in stages if each.name == stage.sources[0])
     layer, weights, kernel_cells = stage.layer, stage.weights, stage.weight_cells
-    assert isinstance(layer, Convolution) and weights and kernel_cells
+    assert layer and layer.window and weights and kernel_cells
+    size, stride = layer.window
     count, channels, height, width = weights.values.shape
     sheet = workbook.add_sheet(name, _SIDE, gridlines=False)
     sheet.heights |= {1: 6, 3: 7, 4: 4.5}
-    text(sheet, 0, 1, f"Trace one cell of {stage.name}", TITLE, 24)
-    lead = f"Type a row and a column of {stage.name} in the cells with a blue edge."
-    text(sheet, 1, 1, lead, replace(CAPTION, size=10), 24)
+    text(sheet, 0, 1, _say("title", name=stage.name), TITLE, 24)
+    text(sheet, 1, 1, _say("lead", name=stage.name), replace(CAPTION, size=10), 24)
 
     best = [int(n) + 1 for n in np.unravel_index(stage.values.argmax(), stage.values.shape)]
-    choices = [("Row", best[1], stage.values.shape[1]), ("Column", best[2], stage.values.shape[2])]
-    choices += [("Map", best[0], count)] * (count > 1) + [("Input map", 1, channels)] * (
-        channels > 1
-    )
+    choices = [("row", best[1], stage.values.shape[1]), ("column", best[2], stage.values.shape[2])]
+    choices += [
+        each for each in (("map", best[0], count), ("input map", 1, channels)) if each[2] > 1
+    ]
     row, column, *others = _controls(sheet, choices, _TOP + max(_VIEW, height + 8) + 1)
     number = others[0] if count > 1 else _Index(1, 1)
     channel = others[-1] if channels > 1 else _Index(1, 1)
-    top, start = _start(row, layer.stride[0]), _start(column, layer.stride[1])
-    left = _add_picture(sheet, source, channel, [top, start], layer.size) + 2
+    top, start = _start(row, stride[0]), _start(column, stride[1])
+    left = _add_picture(sheet, source, channel, [top, start], size) + 2
 
-    down, across = np.indices(layer.size)
+    down, across = np.indices(size)
     windows = source.values[:, top.value - 1 + down, start.value - 1 + across]
     kernels = weights.values[number.value - 1]
     kernel_maps = kernel_cells.reshape(-1, height, width)
     which = number.term if channels == 1 else (number.term - 1) * channels + channel.term
     pitch, signed = max(2, width) + 1, Shading(stage.shading.palette)
     formula = _pick(source.cells, channel.term, top.term + down, start.term + across)
-    window = _add_grid(sheet, left, "Window", windows[channel.value - 1], formula, source.shading)
+    window = _add_grid(sheet, left, "window", windows[channel.value - 1], formula, source.shading)
     formula = _pick(kernel_maps, which, down + 1, across + 1)
-    kernel = _add_grid(sheet, left + pitch, "Kernel", kernels[channel.value - 1], formula, signed)
+    kernel = _add_grid(sheet, left + pitch, "kernel", kernels[channel.value - 1], formula, signed)
     shown = _values(window) * _values(kernel)
     products = _add_grid(
-        sheet, left + 2 * pitch, "Products", shown, window.cells * kernel.cells, signed
+        sheet, left + 2 * pitch, "products", shown, window.cells * kernel.cells, signed
     )
     for position, sign in enumerate("×=", 1):
         text(sheet, _TOP + height // 2, left + position * pitch - 1, sign, _SIGN)
 
     steps = _Steps(sheet, _TOP + height + 1, left)
-    parts = [steps.add("sum", "The products add up to", shown.sum(), SUM(products.cells.whole()))]
+    parts = [steps.add("sum", _say("sum"), shown.sum(), SUM(products.cells.whole()))]
     here = (number.value - 1, row.value - 1, column.value - 1)
     bias = 0 if weights.bias is None else weights.bias[number.value - 1]
     bias_formula = stage.bias_cells and _pick(stage.bias_cells.reshape(-1, 1, 1), number.term, 1, 1)
@@ -242,15 +243,20 @@ def add_trace(
         rest = (windows * kernels).sum() - shown.sum()
         formula = _pick(stage.cells, number.term, row.term, column.term) - parts[0]
         formula = formula - bias_formula if bias_formula else formula
-        parts.append(steps.add("others", f"The other {channels - 1} input maps add", rest, formula))
+        parts.append(steps.add("others", _say("others", count=channels - 1), rest, formula))
     if bias_formula:
-        parts.append(steps.add("bias", "The bias adds", bias, bias_formula))
-    steps.add("output", f"So this cell of {stage.name} is", stage.values[here], total(parts))
-    for following in later:
-        if isinstance(following.layer, Pool):
-            _add_pool_step(steps, following, following.layer, number, [row, column])
-        if not isinstance(following.layer, Activation) or following is not later[0]:
-            break
-        formula = _pick(following.cells, number.term, row.term, column.term)
-        steps.add("activation", f"{following.name} makes it", following.values[here], formula)
+        parts.append(steps.add("bias", _say("bias"), bias, bias_formula))
+    steps.add("output", _say("output", name=stage.name), stage.values[here], total(parts))
+    after = _fed_by(stages, stage)
+    if after and isinstance(after.layer, Activation):
+        formula = _pick(after.cells, number.term, row.term, column.term)
+        steps.add("activation", _say("activation", name=after.name), after.values[here], formula)
+        after = _fed_by(stages, after)
+    if after and after.layer and after.layer.window and not after.weights:
+        _add_pool_step(steps, after, after.layer.window, number, [row, column])
     return sheet
+
+
+def _fed_by(stages: list[Stage], source: Stage) -> Stage | None:
+    """The first stage that is worked out from this one alone."""
+    return next((stage for stage in stages if stage.sources == (source.name,)), None)

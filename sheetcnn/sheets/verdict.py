@@ -5,8 +5,6 @@ from math import ceil
 
 import numpy as np
 
-from sheetcnn.layers.sigmoid import Sigmoid
-from sheetcnn.layers.softmax import Softmax
 from sheetcnn.network.model import Network
 from sheetcnn.reference.forward import verdict
 from sheetcnn.sheets.layout import text
@@ -14,6 +12,7 @@ from sheetcnn.sheets.look import BLUE, GOLD, HEADING, LABEL, TITLE, largest
 from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.functions import IF, INDEX, INT, MATCH, MAX, REPT
 from sheetcnn.spreadsheet.workbook import Sheet, Style
+from sheetcnn.words import words
 
 _NAME, _SHARE, _BAR, _LINE = 66, 48, 130, 15
 VERDICT_WIDTH = _NAME + _SHARE + _BAR
@@ -32,7 +31,7 @@ def add_verdict(
     first, area = top + text_rows, last.cells.whole()
     names = text(sheet, first, left, last.names, LABEL, name_width, down)
 
-    is_share = isinstance(last.layer, Softmax | Sigmoid)
+    is_share = network.gives_probabilities
     style = Style(9, decimals=1, notation="percent") if is_share else Style(9, decimals=2)
     style = replace(style, align="right", shrink=True)
     text(sheet, first, left + name_width, last.values, style, share_width, down, last.cells)
@@ -50,7 +49,7 @@ def add_verdict(
         position = MATCH(MAX(area), area, 0)
         winner = INDEX(names.cells.whole(), position if down == 1 else (position - 1) * down + 1, 1)
         winner = winner if last.values.size > 1 else names.cells[0]
-    text(sheet, top, left, "Prediction", HEADING, across)
+    text(sheet, top, left, words("sheets.prediction"), HEADING, across)
     big = replace(TITLE, size=18, fill=GOLD, align="center", shrink=True)
     label = verdict(network, last.values)[0]
     text(sheet, top + 1, left, label, big, across, text_rows - 1, winner).name = "Verdict"

@@ -10,7 +10,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.network.model import Network
 from sheetcnn.packs.scheme import Order
-from sheetcnn.scene import Options, Picture
+from sheetcnn.scene.options import Options, Picture
 from sheetcnn.sheets.look import palette_named
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table

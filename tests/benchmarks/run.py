@@ -180,7 +180,7 @@ def python(settings):
 def calc(_):
     """How long LibreOffice takes to load a workbook, and then to answer one edit."""
     from sheetcnn.lessons.lesson import load_lesson
-    from sheetcnn.scene import load_scene
+    from sheetcnn.scene.loading import load_scene
     from sheetcnn.sheets.forward import forward_workbook
     from sheetcnn.spreadsheet.dialects import address, area_name
     from sheetcnn.spreadsheet.write import save

@@ -3,13 +3,15 @@ import numpy as np
 from sheetcnn.drawings.digits import draw_digit
 from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.reading.pictures.pixels import read_pixels
+from sheetcnn.reading.pictures.pixels import prepare, read_pixels
 
 
 def test_the_fruit_set_is_seeded_and_balanced():
-    pixels, labels = fruit_set(10, 1)
+    pixels, labels = fruit_set(10, 1, prepare=prepare)
     assert pixels.shape == (10, 1, 12, 12) and labels.sum() == 5
-    assert (pixels == fruit_set(10, 1)[0]).all() and (pixels != fruit_set(10, 2)[0]).any()
+    assert (pixels == fruit_set(10, 1, prepare=prepare)[0]).all() and (
+        pixels != fruit_set(10, 2, prepare=prepare)[0]
+    ).any()
 
 
 def test_the_digits_all_differ():

@@ -2,19 +2,25 @@
 
 import numpy as np
 
+from sheetcnn.layers import kinds
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.global_pool import GlobalPool
 from sheetcnn.layers.pad import Pad
 from sheetcnn.layers.pool import Pool
-from sheetcnn.layers.relu import ReLU
 from sheetcnn.layers.scale import Scale
 from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.layers.softmax import Softmax
-from sheetcnn.layers.tanh import Tanh
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
+
+# The kind and the settings of each activation. One more line brings a new one into every test.
+ACTIVATIONS = [
+    ("relu", {}),
+    ("sigmoid", {}),
+    ("tanh", {}),
+]
 
 
 def random_network(rng):
@@ -26,7 +32,7 @@ def random_network(rng):
     input_shape = (int(rng.integers(1, 4)), int(rng.integers(7, 12)), int(rng.integers(7, 12)))
     shape, layers, weights, exact = input_shape, [], {}, True
 
-    def add(kind, *settings):
+    def add(kind, *settings, **named):
         nonlocal shape, exact
         name = f"{kind.__name__}{len(layers) + 1}"
         if issubclass(kind, Weighted):
@@ -36,10 +42,10 @@ def random_network(rng):
             bias = rng.integers(-4, 5, size[0]) / 4 if rng.random() < 0.7 else None
             weights[name] = Weights(values, bias)
         else:
-            layer = kind(name, *settings)
+            layer = kind(name, *settings, **named)
         layers.append(layer)
         shape = layer.output_shape(shape)
-        exact &= kind not in (Sigmoid, Tanh, Softmax)
+        exact &= layer.proportional or bool(layer.scaling)
         exact &= getattr(layer, "mode", "max") == "max"
 
     def pair(largest):
@@ -49,7 +55,9 @@ def random_network(rng):
         return options[rng.integers(len(options))]
 
     def activate():
-        add(pick(ReLU, ReLU if exact else Tanh, Sigmoid, Tanh))
+        first, *others = ACTIVATIONS
+        word, settings = pick(first, first if exact else others[-1], *others)
+        add(kinds()[word], **settings)
 
     if rng.random() < 0.5:
         divisor = pick(2, 4)

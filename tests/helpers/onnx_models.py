@@ -97,6 +97,10 @@ def export(network, folder, graph=None):
                 graph.add(f"{mode}Pool", kernel_shape=layer.size, strides=layer.stride)
             case GlobalPool():
                 graph.add(f"Global{mode}Pool").add("Flatten")
-            case _:
-                graph.add(type(layer).__name__.title())
+            case _:  # an operator of the same name, whose attributes are the layer's settings
+                operator = layer.kind.title().replace("_", "")
+                attributes = onnx.defs.get_schema(operator).attributes
+                graph.add(
+                    operator, **dict(zip(attributes, layer.settings().values(), strict=False))
+                )
     return graph

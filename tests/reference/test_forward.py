@@ -6,6 +6,7 @@ import pytest
 from scipy.signal import correlate
 
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.layers import kinds
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.global_pool import GlobalPool
@@ -14,7 +15,6 @@ from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.layers.softmax import Softmax
 from sheetcnn.layers.tanh import Tanh
 from sheetcnn.network.model import Network, Weights
-from sheetcnn.network.names import KINDS
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.forward import forward, forward_batch, verdict
 from tests.helpers.networks import random_network
@@ -98,7 +98,9 @@ def test_a_batch_equals_its_examples_one_by_one(seed):
 
 def test_random_networks_cover_every_kind_of_layer():
     networks = [random_network(np.random.default_rng(seed))[0] for seed in range(20)]
-    assert {type(layer) for network in networks for layer in network.layers} == set(KINDS)
+    assert {type(layer) for network in networks for layer in network.layers} == set(
+        kinds().values()
+    )
 
 
 def test_wrong_input_and_missing_weights_are_refused():

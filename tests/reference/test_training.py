@@ -9,6 +9,7 @@ from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.model import Network
 from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.pictures.pixels import prepare
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.forward import forward
 from sheetcnn.reference.losses import log_loss
@@ -24,7 +25,7 @@ def spots(rng):
 
 def test_learns_from_unscaled_pixels():
     network = replace(load_network("apple"), weights={})
-    pixels, classes = fruit_set(300, seed=5)
+    pixels, classes = fruit_set(300, seed=5, prepare=prepare)
     shown = pixels[:200], np.eye(2)[classes[:200]]
     trained, losses = fit(network, lambda _: shown, epochs=80, rate=0.02)
     assert losses[0] < 1.5

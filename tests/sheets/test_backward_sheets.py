@@ -19,7 +19,7 @@ from sheetcnn.network.model import Network, Weights
 from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.backward import backward, descend
 from sheetcnn.reference.forward import forward
-from sheetcnn.scene import load_scene
+from sheetcnn.scene.loading import load_scene
 from sheetcnn.sheets.backward import backward_workbook, cell_count
 from sheetcnn.sheets.forward import Scene
 from sheetcnn.sheets.target import target_for

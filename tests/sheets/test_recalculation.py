@@ -8,10 +8,12 @@ import pytest
 from odf import opendocument, table
 
 import sheetcnn
-from sheetcnn.network.five_sheets import five_sheets
+from sheetcnn.api.build import workbook_for
 from sheetcnn.network.model import Weights
-from sheetcnn.scene import load_scene
-from sheetcnn.sheets.forward import Scene, forward_workbook
+from sheetcnn.scene.five_sheets import five_sheets
+from sheetcnn.scene.loading import load_scene
+from sheetcnn.scene.options import chosen
+from sheetcnn.sheets.forward import Scene
 from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import embedded, gnumeric, libreoffice
 from tests.helpers.compare import assert_recalculates, differences
@@ -21,21 +23,21 @@ every_engine = pytest.mark.parametrize("engine", [embedded, libreoffice, gnumeri
 
 
 def workbook(picture=None, **options):
-    return forward_workbook(load_scene(picture, options)[0])
+    return workbook_for(load_scene(picture, options)[0])
 
 
 def random_five_sheets(rng):
     height, width = rng.integers(8, 16, 2).tolist()
     kernel = rng.integers(-9, 10, rng.integers(1, 5, 2)) / rng.choice([1, 1, 3])
-    network = five_sheets(
-        (1, height, width),
-        kernel,
-        stride=int(rng.integers(1, 3)),
-        padding=["valid", "same", 1, 2][rng.integers(4)],
-        bias=[None, -2.5][rng.integers(2)],
-        pool=["max", "average"][rng.integers(2)],
-        pool_size=int(rng.integers(1, 4)),
-    )
+    options = {
+        "kernel": kernel,
+        "stride": int(rng.integers(1, 3)),
+        "padding": ["valid", "same", 1, 2][rng.integers(4)],
+        "bias": [None, -2.5][rng.integers(2)],
+        "pool": ["max", "average"][rng.integers(2)],
+        "pool_size": int(rng.integers(1, 4)),
+    }
+    network = five_sheets((1, height, width), chosen(options))
     return Scene(network, rng.integers(0, 256, (1, height, width)))
 
 
@@ -43,14 +45,14 @@ def random_five_sheets(rng):
 def test_the_five_sheets_with_any_options(engine, tmp_path):
     rng = np.random.default_rng(2)
     books = [workbook(), workbook(size="70x37"), workbook(stop_after="Input")]
-    books += [forward_workbook(random_five_sheets(rng)) for _ in range(12)]
+    books += [workbook_for(random_five_sheets(rng)) for _ in range(12)]
     assert_recalculates(books, tmp_path, engine)
 
 
 @every_engine
 def test_random_networks(engine, tmp_path):
     rng = np.random.default_rng(4)
-    books = [forward_workbook(Scene(*random_network(rng), typed=True)) for _ in range(25)]
+    books = [workbook_for(Scene(*random_network(rng), typed=True)) for _ in range(25)]
     assert_recalculates(books, tmp_path, engine)
 
 
@@ -94,7 +96,7 @@ def test_everything_follows_a_changed_input_and_kernel(engine, tmp_path):
     pixels, kernel = rng.integers(0, 256, (12, 12)), rng.integers(-3, 4, (3, 3))
     for path in paths:
         change_saved_file(path, {"Input": pixels, "Kernel": kernel})
-    expected = forward_workbook(Scene(five_sheets((1, 12, 12), kernel), pixels[None]))
+    expected = workbook_for(Scene(five_sheets((1, 12, 12), {"kernel": kernel}), pixels[None]))
     expected.sheets.remove(expected.sheet("Trace"))  # it would open on another cell
     for found in engine(paths, tmp_path / "engine"):
         assert differences(expected, found) == []
@@ -110,7 +112,5 @@ def test_extreme_weights_overflow_nothing(engine, name, tmp_path):
             layer: Weights(rng.choice(signs, old.values.shape) * 1e6, old.bias)
             for layer, old in scene.network.weights.items()
         }
-        books.append(
-            forward_workbook(replace(scene, network=replace(scene.network, weights=weights)))
-        )
+        books.append(workbook_for(replace(scene, network=replace(scene.network, weights=weights))))
     assert_recalculates(books, tmp_path, engine, absolute=1e-9)

@@ -9,7 +9,7 @@ from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.network.checks import check_network, weight_shapes
 from sheetcnn.network.model import Detection, Network
-from sheetcnn.network.scaling import UNSCALED, Scaling, read_scaling
+from sheetcnn.network.scaling import UNSCALED, GivenScaling, read_scaling
 from sheetcnn.reading.networks.input_table import input_table, read_input
 from sheetcnn.reading.networks.layer_tables import layer_tables, read_layers
 from sheetcnn.reading.networks.weights_file import read_weights, write_weights
@@ -38,16 +38,16 @@ def save_network(network: Network, path: str | Path, force: bool = False) -> lis
     return [path, weights_path] if network.weights else [path]
 
 
-def read_network(path: Path, given: Scaling) -> Network:
+def read_network(path: Path, given: GivenScaling) -> Network:
     """What is `given` replaces the same keys of [input]."""
     table = read_toml(path)
     table.check_format(FORMAT)
     source = table.table("input")
     shape, preparation, default = read_input(source)
-    scale = given.over(read_scaling(source).over(UNSCALED))
+    scaling = given.over(read_scaling(source).over(UNSCALED))
     if not (tables := table.tables("layer")):
         raise table.wrong("layer", "one or more tables, each headed [[layer]]")
-    layers, inline = read_layers(tables, shape, None if scale == UNSCALED else scale)
+    layers, inline = read_layers(tables, shape, scaling)
     network = Network(
         name=path.stem,
         input_shape=shape,
@@ -105,8 +105,8 @@ def _as_toml(network: Network, weights_file: str) -> str:
         "weights": network.weights and weights_file,
     }
     source, layers = input_table(network), layer_tables(network.layers)
-    if len(layers) > 1 and layers[0]["kind"] == "scale" and "name" not in layers[0]:
-        scaling = {key: value for key, value in layers[0].items() if key != "kind"}
+    if len(layers) > 1 and network.layers[0].scaling and "name" not in layers[0]:
+        scaling = {key: value for key, value in layers[0].items() if key not in ("kind", "inputs")}
         if scaling != {"divide_by": 1}:  # under [input], that would add no layer
             source, layers = scaling | source, layers[1:]
     sections = [("", {key: value for key, value in head.items() if value}), ("[input]\n", source)]

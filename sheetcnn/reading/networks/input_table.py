@@ -7,12 +7,11 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.limits import MAX_SIDE
-from sheetcnn.network.layer import Pair
+from sheetcnn.network.layer import read_pair
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Channel, Fit, Preparation
 from sheetcnn.reading.networks.typed_numbers import beside, read_numbers
-from sheetcnn.toml_table import Table, is_number, is_whole
+from sheetcnn.toml_table import Table, is_number
 
 CHANNELS = {"grey": 1, "rgb": 3}
 
@@ -40,14 +39,6 @@ def read_input(table: Table) -> tuple[Shape, Preparation, str | Array | None]:
             digit=table.flag("digit"),
         )
     return shape, preparation, _read_default(table, shape)
-
-
-def read_pair(table: Table, key: str, default: Pair | None = None) -> Pair:
-    value = table.get(key, default)
-    pair = value if isinstance(value, list | tuple) else (value, value)
-    if len(pair) != 2 or not all(is_whole(n) and 1 <= n <= MAX_SIDE for n in pair):
-        raise table.wrong(key, f"a whole number from 1 to {MAX_SIDE:,}, or two: [rows, columns]")
-    return pair[0], pair[1]
 
 
 def short_pair(pair: Shape) -> int | Shape:

@@ -5,15 +5,11 @@ from math import prod
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
-from sheetcnn.layers.flatten import Flatten
-from sheetcnn.layers.global_pool import GlobalPool
-from sheetcnn.layers.pad import Pad
-from sheetcnn.layers.pool import Pool
-from sheetcnn.layers.scale import Scale
+from sheetcnn.layers import scaling_layer
 from sheetcnn.network.checks import check_cells
-from sheetcnn.network.layer import Layer, Weighted
+from sheetcnn.network.layer import Activation, Layer, Weighted
 from sheetcnn.network.model import Weights
-from sheetcnn.network.scaling import per_channel
+from sheetcnn.network.scaling import Scaling, per_channel
 
 
 class Unsupported(Exception):
@@ -50,13 +46,13 @@ class Chain:
         if len(self.shape) != 3 or not np.array_equal(self.order, self.plain_order()):
             raise Unsupported("works on something other than whole two-dimensional maps")
 
-    def flatten(self) -> None:
-        """Our flatten keeps every number's place, so `order` stays as it is."""
+    def flatten(self, layer: Layer) -> None:
+        """Add this flattening layer if there are maps. Every number keeps its place in `order`."""
         if len(self.shape) == 3:
             if self.waiting:
                 scale, shift = (part.repeat(prod(self.shape[1:])) for part in self.waiting)
                 self.waiting = scale, shift
-            self.layers.append(Flatten(""))
+            self.layers.append(layer)
             self.shape = (prod(self.shape),)
 
     def add(self, layer: Layer, weights: Weights | None = None) -> None:
@@ -65,10 +61,12 @@ class Chain:
             if weights.values.shape != layer.weights_shape(self.shape):
                 raise Unsupported("has weights that do not fit its input")
             self.weights[len(self.layers)] = self._absorb(weights)
-        elif self.waiting and not _commutes(layer, *self.waiting):
-            self._add_scale(*self.waiting)
+        elif self.waiting:
+            scale, shift = self.waiting
+            if not layer.commutes(flips=not (scale >= 0).all(), shifts=bool(shift.any())):
+                self._add_scale(scale, shift)
         self.layers.append(layer)
-        if isinstance(layer, Weighted | Pad | Pool | GlobalPool):
+        if not is_activation(layer):
             self.shape = layer.output_shape(self.shape)
             check_cells(prod(self.shape))
             self.order = self.plain_order()
@@ -93,7 +91,7 @@ class Chain:
             raise Unsupported("follows a normalisation that multiplies by 0 or is not finite")
         divisor = 255 if self.divides_pixels and not self.layers else 1
         mean, std = (_short(part / divisor) for part in (-shift / scale, 1 / scale))
-        self.layers.append(Scale("", divisor, mean, std))
+        self.layers.append(scaling_layer(Scaling(divisor, mean, std)))
         self.waiting = None
 
     def _per_map(self, numbers: Array | float) -> Array:
@@ -119,8 +117,6 @@ def _short(numbers: Array) -> tuple[float, ...]:
     return per_channel(np.array([float(f"{number:.7g}") for number in numbers]) + 0.0)
 
 
-def _commutes(layer: Layer, scale: Array, shift: Array) -> bool:
-    """Whether scaling and shifting after this layer is the same as doing so before it."""
-    if isinstance(layer, Pool | GlobalPool):
-        return layer.mode == "average" or bool((scale >= 0).all())
-    return isinstance(layer, Pad) and not shift.any()
+def is_activation(layer: Layer) -> bool:
+    """Whether it leaves each number in its place, as a softmax does too."""
+    return isinstance(layer, Activation) or layer.gives_probabilities

@@ -8,20 +8,19 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.drawings.digits import bold_digit
-from sheetcnn.layers.flatten import Flatten
-from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.network.scaling import UNSCALED, Scaling
-from sheetcnn.reading.onnx.importing import Imported, with_scale
+from sheetcnn.network.scaling import UNSCALED, GivenScaling, Scaling
+from sheetcnn.reading.onnx.importing import Imported, with_scaling
+from sheetcnn.reading.onnx.operators import FLATTEN
 from sheetcnn.reading.pictures.digit import centred
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.forward import forward_batch
 
 USUAL_SCALES = (
-    Scale("", 255),
-    Scale("", 255, (0.1307,), (0.3081,)),  # MNIST's own mean and standard deviation
-    Scale("", 255, (0.5,), (0.5,)),  # from −1 to 1
+    Scaling(255),
+    Scaling(255, (0.1307,), (0.3081,)),  # MNIST's own mean and standard deviation
+    Scaling(255, (0.5,), (0.5,)),  # from −1 to 1
     UNSCALED,
 )
 NEAT, SCRAWLED = 20, 100  # how many digits of each kind are tried
@@ -35,17 +34,17 @@ BATCH = 10
 class _Way:
     """One way to feed the model."""
 
-    scale: Scale
+    scale: Scaling
     invert: bool = False
 
 
-def with_input_found(model: Imported, given: Scaling) -> Network:
+def with_input_found(model: Imported, given: GivenScaling) -> Network:
     """The network with its scaling and preparation, and a note of what was chosen."""
-    usual = UNSCALED if model.divides_pixels or len(model.network.input_shape) == 1 else Scale("")
-    if given.divisor or given == Scaling():
+    usual = UNSCALED if model.divides_pixels or len(model.network.input_shape) == 1 else Scaling()
+    if given.divisor or given == GivenScaling():
         asked = [given.over(usual)] if given.divisor else []
     else:  # a mean may be meant for pixels from 0 to 1, or from 0 to 255
-        asked = [given.over(Scale("", divisor)) for divisor in (255, 1)]
+        asked = [given.over(Scaling(divisor)) for divisor in (255, 1)]
     network = _taking_pictures(model.network)
     right = _neat_digits_right(network, [*asked, *USUAL_SCALES]) if network else {}
     if not network or max(right.values()) < READS * NEAT:
@@ -62,24 +61,24 @@ def with_input_found(model: Imported, given: Scaling) -> Network:
         f"digits, {ink}. {_scaling_note(way.scale, bool(asked))}"
     )
     return replace(
-        with_scale(network, way.scale),
+        with_scaling(network, way.scale),
         preparation=replace(network.preparation, digit=True, invert=way.invert),
         default_input="seven",
         notes=(note,),
     )
 
 
-def _not_for_digits(network: Network, scale: Scale, is_given: bool, was_tried: bool) -> Network:
+def _not_for_digits(network: Network, scale: Scaling, is_given: bool, was_tried: bool) -> Network:
     notes = []
     if len(network.input_shape) == 3:
         found = "does not read digits" if was_tried else "is not a reader of the ten digits"
         start = f"{network.name} {found}, so pictures are only resized."
         guess = "" if is_given else " The file does not say what scaling it learnt with."
         notes.append(f"{start}{guess} {_scaling_note(scale, is_given)}")
-    return replace(with_scale(network, scale), notes=tuple(notes))
+    return replace(with_scaling(network, scale), notes=tuple(notes))
 
 
-def _scaling_note(scale: Scale, is_given: bool) -> str:
+def _scaling_note(scale: Scaling, is_given: bool) -> str:
     steps = "none" if scale == UNSCALED else scale.in_words()
     if is_given:
         return f"Scaling, as given: {steps}."
@@ -95,16 +94,16 @@ def _taking_pictures(network: Network) -> Network | None:
     side = isqrt(network.input_shape[0])
     if side**2 != network.input_shape[0]:
         return None
-    # The picture is flattened first, so a Scale layer with a number for each unit still fits.
+    # The picture is flattened first, so a scaling with a number for each unit still fits.
     return replace(
         network,
         input_shape=(1, side, side),
-        layers=(Flatten("Flatten"), *network.layers),
+        layers=(FLATTEN, *network.layers),
         preparation=Preparation((side, side)),
     )
 
 
-def _neat_digits_right(network: Network, scales: list[Scale]) -> dict[_Way, int]:
+def _neat_digits_right(network: Network, scales: list[Scaling]) -> dict[_Way, int]:
     digits = _digits(network.input_shape)
     ways = dict.fromkeys(_Way(scale, invert) for invert in (False, True) for scale in scales)
     return {way: _right(_shares(network, way, digits)) for way in ways}
@@ -140,7 +139,7 @@ def _near_best(right: dict[_Way, int], margin: int) -> list[_Way]:
 
 def _shares(network: Network, way: _Way, digits: Array) -> Array:
     """Each digit's probabilities."""
-    scaled = with_scale(network, way.scale)
+    scaled = with_scaling(network, way.scale)
     pixels = (255 - digits if way.invert else digits).astype(np.float64)
     with np.errstate(all="ignore"):
         batches = np.split(pixels, len(pixels) // BATCH)

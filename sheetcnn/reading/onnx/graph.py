@@ -37,8 +37,8 @@ def open_model(path: Path) -> onnx.ModelProto:
     }
     if unknown := used - {*OPERATORS, *ON_CONSTANTS}:
         raise SheetcnnError(
-            f"Unsupported operator {', '.join(sorted(unknown))}. Build the model from "
-            "convolution, ReLU, sigmoid, tanh, pooling, flatten, dense and softmax layers."
+            f"Unsupported operator {', '.join(sorted(unknown))}. "
+            f"Build the model from these: {', '.join(OPERATORS)}."
         )
     check_cells(sum(prod(tensor.dims) for tensor in model.graph.initializer))
     try:

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers.scale import Scale
-from sheetcnn.layers.sigmoid import Sigmoid
-from sheetcnn.layers.softmax import Softmax
+from sheetcnn.layers import scaling_layer
 from sheetcnn.limits import MAX_SIDE
 from sheetcnn.network.checks import check_network
-from sheetcnn.network.layer import Activation, Layer, Weighted
+from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network
 from sheetcnn.network.names import default_names
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.network.scaling import UNSCALED
+from sheetcnn.network.scaling import UNSCALED, Scaling
 from sheetcnn.reading.onnx.chain import Chain
+from sheetcnn.reading.onnx.operators import end_in_probabilities
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,15 @@ def import_onnx(path: Path) -> Imported:
     return Imported(check_network(network, str(path)), chain.divides_pixels)
 
 
-def with_scale(network: Network, scale: Scale) -> Network:
-    """An imported network after `scale`, which shares a sheet with the model's own if it can."""
+def with_scaling(network: Network, scaling: Scaling) -> Network:
+    """An imported network after `scaling`, which shares a sheet with the model's own if it can."""
     first, *rest = network.layers
-    if scale == UNSCALED:
+    if scaling == UNSCALED:
         return network
-    if isinstance(first, Scale) and not scale.normalises:
-        layers = [replace(first, divisor=first.divisor * scale.divisor), *rest]
+    if (own := first.scaling) and not scaling.normalises:
+        layers = [scaling_layer(replace(own, divisor=own.divisor * scaling.divisor)), *rest]
     else:
-        layers = [scale, first, *rest]
+        layers = [scaling_layer(scaling), first, *rest]
     return replace(network, layers=_named(layers))
 
 
@@ -101,27 +101,18 @@ def _finish(chain: Chain) -> None:
             "End it with maps or a dense layer, and export again."
         )
     if chain.order.ndim == 1 or chain.shape[1:] == (1, 1):
-        activated = isinstance(chain.layers[-1], Softmax | Activation)
-        chain.flatten()
-        if not activated:
-            chain.add(Softmax("") if chain.shape[0] > 1 else Sigmoid(""))
+        end_in_probabilities(chain)
 
 
 def _classes(chain: Chain) -> int:
     if chain.shape == (1,):
-        return 2 if isinstance(chain.layers[-1], Sigmoid) else 0
+        return 2 if chain.layers[-1].loss == "log_loss" else 0
     return chain.shape[0] if len(chain.shape) == 1 else 0
 
 
 def _named(layers: list[Layer]) -> tuple[Layer, ...]:
-    named = []
-    for layer, (name, weights_name) in zip(
-        layers, default_names(list(map(type, layers))), strict=True
-    ):
-        if isinstance(layer, Weighted):
-            layer = replace(layer, weights_name=weights_name)
-        named.append(replace(layer, name=name))
-    return tuple(named)
+    usual: list[dict[str, Any]] = default_names(list(map(type, layers)))
+    return tuple(replace(layer, **names) for layer, names in zip(layers, usual, strict=True))
 
 
 def _preparation(shape: Shape) -> Preparation:

@@ -11,6 +11,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.dense import Dense
+from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.global_pool import GlobalPool
 from sheetcnn.layers.pad import Pad, same_padding
 from sheetcnn.layers.pool import Pool, PoolMode
@@ -20,9 +21,10 @@ from sheetcnn.layers.softmax import Softmax
 from sheetcnn.layers.tanh import Tanh
 from sheetcnn.network.layer import Pair
 from sheetcnn.network.model import Weights
-from sheetcnn.reading.onnx.chain import Chain, Unsupported
+from sheetcnn.reading.onnx.chain import Chain, Unsupported, is_activation
 
 FLOAT, DOUBLE = 1, 11  # in TensorProto.DataType
+FLATTEN = Flatten(Flatten.default_name)
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ def _dense(chain: Chain, node: Node, values: Array) -> None:
     """Put the weights in our order, which a channels-last flatten does not share."""
     if chain.order.ndim != 1 or values.shape[1:] != chain.order.shape:
         raise Unsupported("multiplies something other than one whole vector by a matrix")
-    chain.flatten()
+    chain.flatten(FLATTEN)
     weights = Weights(values[:, chain.order.argsort()])
     chain.add(Dense(node.name, "", len(values)), weights)
 
@@ -165,8 +167,16 @@ def _softmax(chain: Chain, node: Node) -> None:
     sides = (0, *chain.order.shape)
     if (sides[axis] if node.opset >= 13 else prod(sides[axis:])) != chain.order.size:
         raise Unsupported(f"has axis = {axis}, which is not one whole vector")
-    chain.flatten()
+    chain.flatten(FLATTEN)
     chain.add(Softmax(node.name))
+
+
+def end_in_probabilities(chain: Chain) -> None:
+    """Make the output a vector, and add a softmax or a sigmoid if it is bare scores."""
+    activated = is_activation(chain.layers[-1])
+    chain.flatten(FLATTEN)
+    if not activated:
+        chain.add(Softmax("") if chain.shape[0] > 1 else Sigmoid(""))
 
 
 def _reshape(chain: Chain, node: Node) -> None:

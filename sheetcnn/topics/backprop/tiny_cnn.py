@@ -8,13 +8,13 @@ from sheetcnn.arrays import Array
 from sheetcnn.layers.convolution import Convolution, convolution, convolution_learn
 from sheetcnn.layers.dense import Dense, dense
 from sheetcnn.layers.flatten import Flatten
-from sheetcnn.layers.pool import Pool, pool, winner
+from sheetcnn.layers.pool import Pool, pool, pool_back, winner
 from sheetcnn.layers.relu import ReLU, relu, relu_back
+from sheetcnn.network.cells import addresses
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.reference import workings
 from sheetcnn.reference.descent import Run, run_descent
 from sheetcnn.sheets import look, loss_rules
-from sheetcnn.sheets.gradients import addresses, pool_rule
 from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import HEADING, LABEL, NOTE, RESULT, Palette
 from sheetcnn.sheets.loss import RATES
@@ -139,7 +139,7 @@ def _backward(band: _Band, run: Run, ahead: dict[str, Cells]) -> tuple[Cells, Ce
     of_weights = slopes["Prediction"].reshape(1, 2, 2)
     weights = band.add("Weights", "Grad Weights", of_weights, error * ahead["Pool"])
     at_pool = band.add("Pool", "Grad Pool", pool, error * ahead["Weights"])
-    taken = pool_rule(ahead["ReLU"], _POOL, at_pool, winners).formula
+    taken = pool_back(ahead["ReLU"], _POOL, at_pool, winners).formula
     at_relu = band.add("ReLU", "Grad ReLU", relu, taken)
     passed = relu_back(ahead["Output"], at_relu)
     at_output = band.add("Output", "Grad Output", output, passed)

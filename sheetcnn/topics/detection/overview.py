@@ -15,8 +15,8 @@ from sheetcnn.network.model import INPUT, Network
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import columns_for, text
 from sheetcnn.sheets.look import MM_PER_PIXEL
+from sheetcnn.sheets.placing import count_parameters
 from sheetcnn.sheets.stages import Stage
-from sheetcnn.sheets.words import parameters
 from sheetcnn.spreadsheet.formula import Formula
 from sheetcnn.spreadsheet.functions import IF, INDEX, MATCH, SUM
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style, Workbook
@@ -55,7 +55,7 @@ def _add_pipeline(sheet: Sheet, top: int, stages: list[Stage]) -> None:
         sheet.heights |= dict(enumerate(map(_mm, (18, 15, 15, 6)), row))
         name = f"→ {stage.name}" if position else stage.name
         text(sheet, row, left, name, replace(_LAYER, bold=True, colour=look.INK), across)
-        weights = parameters(stage.weights) if stage.weights else ""
+        weights = count_parameters(stage.weights) if stage.weights else ""
         text(sheet, row + 1, left, [describe_shape(stage.values.shape), weights], _LAYER, across)
 
 

@@ -17,7 +17,8 @@ from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.reading.networks.typed_numbers import beside
 from sheetcnn.reference.forward import forward, verdict
-from sheetcnn.scene import Options, load_scene
+from sheetcnn.scene.loading import load_scene
+from sheetcnn.scene.options import Options
 from sheetcnn.sheets.forward import Scene, add_stages, add_traces
 from sheetcnn.sheets.overview import add_overview
 from sheetcnn.sheets.stages import Stage, add_layer
@@ -168,7 +169,7 @@ class ForwardPassTopic(Topic):
             if isinstance(stage.layer, Pool):
                 layer = replace(stage.layer, name="Average", mode="average")
                 network = Network("average", source.values.shape, (layer,))
-                add_layer(workbook, network, 1, source, forward(network, source.values)[-1])
+                add_layer(workbook, network, 1, [source], forward(network, source.values)[-1])
                 return
 
     def _add_stages(self, workbook: Workbook, scene: Scene) -> list[Stage]:

@@ -30,7 +30,7 @@ def test_the_apple_network_extends_the_five_sheets():
 
 def test_the_apple_network_tells_apples_from_the_rest():
     network = load_network("apple")
-    assert accuracy(network, *fruit_set(400, seed=7)) >= 0.95
+    assert accuracy(network, *fruit_set(400, seed=7, prepare=prepare)) >= 0.95
     for sample, label in (("apple", "apple"), ("banana", "not apple")):
         assert read(network, sample)[0] == label
         assert 0.8 < read(network, sample)[1] < 0.995

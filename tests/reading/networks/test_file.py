@@ -1,7 +1,6 @@
-import json
 import shutil
 import tomllib
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from sheetcnn.layers.pad import Pad
 from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Detection
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.reading.networks.data import network_from_data, network_to_data
+from sheetcnn.reading.networks.data import network_from_data
 from sheetcnn.reading.networks.file import save_network
 from sheetcnn.reading.networks.loading import load_network
 from tests.helpers.networks import random_network
@@ -151,21 +150,39 @@ def test_bad_weights_files(load, tmp_path, array, message):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_saving_and_plain_data_lose_nothing(seed, tmp_path):
+def test_saving_loses_nothing(seed, tmp_path):
     network, values = random_network(np.random.default_rng(seed))
     channels, height, width = values.shape
-    data = network_to_data(replace(network, default_input=values / 7))
-    restored = network_from_data(json.loads(json.dumps(data)))
-    assert restored.layers == network.layers
-    assert network_to_data(restored) == data
     if channels == 2:
         with pytest.raises(SheetcnnError, match="grey or RGB"):
-            save_network(restored, tmp_path / "random.toml")
+            save_network(network, tmp_path / "random.toml")
         return
     preparation = Preparation((width, height), channel="rgb" if channels == 3 else "red", ink=True)
-    network = replace(restored, preparation=preparation)
+    network = replace(network, preparation=preparation, default_input=values / 7)
     save_network(network, tmp_path / "random.toml")
-    assert network_to_data(load_network(tmp_path / "random.toml")) == network_to_data(network)
+    np.testing.assert_equal(asdict(load_network(tmp_path / "random.toml")), asdict(network))
+
+
+def test_every_kind_of_layer_in_a_pack_of_format_1_is_read():
+    weighted = {"name": "A", "weights_name": "B"}
+    window = {"size": [2, 3], "stride": [1, 2]}
+    layers = [
+        {"kind": "scale", "name": "A", "divisor": 9, "mean": [0.5], "std": [2]},
+        {"kind": "pad", "name": "A", "top": 1, "bottom": 2, "left": 3, "right": 4},
+        {"kind": "convolution", **weighted, "kernels": 2, **window},
+        {"kind": "pool", "name": "A", "mode": "average", **window},
+        {"kind": "global_pool", "name": "A", "mode": "max"},
+        {"kind": "dense", **weighted, "units": 3},
+        *(
+            {"kind": kind, "name": "A"}
+            for kind in ("relu", "sigmoid", "tanh", "flatten", "softmax")
+        ),
+    ]
+    empty = {"weights": {}, "labels": [], "description": "", "preparation": {}}
+    data = {"name": "old", "input_shape": [1, 9, 9], "default_input": None, "detection": None}
+    read = network_from_data(data | empty | {"layers": layers}).layers
+    for layer, stored in zip(read, layers, strict=True):
+        np.testing.assert_equal({key: getattr(layer, key) for key in stored}, stored)
 
 
 def test_damaged_data_is_refused():
@@ -175,11 +192,11 @@ def test_damaged_data_is_refused():
 
 @pytest.mark.parametrize("name", catalogue.built_in("networks"))
 def test_a_built_in_can_be_copied_or_saved(name, tmp_path):
-    expected = network_to_data(load_network(name))
+    expected = asdict(load_network(name))
     copy = shutil.copy(catalogue.find("networks", name), tmp_path)
-    assert network_to_data(load_network(copy)) == expected
+    np.testing.assert_equal(asdict(load_network(copy)), expected)
     first = [path.read_bytes() for path in save_network(load_network(name), copy, force=True)]
-    assert network_to_data(load_network(copy)) == expected
+    np.testing.assert_equal(asdict(load_network(copy)), expected)
     assert [p.read_bytes() for p in save_network(load_network(copy), copy, force=True)] == first
 
 

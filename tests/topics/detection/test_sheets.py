@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 import sheetcnn
+from sheetcnn.api.build import workbook_for
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.scale import Scale
 from sheetcnn.layers.sigmoid import Sigmoid
 from sheetcnn.network.model import Detection, Network, Weights
 from sheetcnn.reference.detection import detect
 from sheetcnn.reference.forward import forward
-from sheetcnn.sheets.forward import Scene, forward_workbook
+from sheetcnn.sheets.forward import Scene
 from sheetcnn.spreadsheet.dialects import address, area_name
 from sheetcnn.spreadsheet.write import save
 from sheetcnn.topics.detection.outlines import OUTLINE
@@ -76,23 +77,23 @@ def detector():
 @pytest.mark.parametrize("name", CASES)
 def test_the_right_boxes_are_kept(name):
     boxes, kept = CASES[name]
-    assert kept_edges(forward_workbook(case(name))).tolist() == [list(boxes[n][:4]) for n in kept]
+    assert kept_edges(workbook_for(case(name))).tolist() == [list(boxes[n][:4]) for n in kept]
 
 
 @pytest.mark.parametrize("engine", [embedded, libreoffice, gnumeric])
 def test_every_cell_of_the_awkward_cases(engine, tmp_path):
-    assert_recalculates([forward_workbook(case(name)) for name in CASES], tmp_path, engine)
+    assert_recalculates([workbook_for(case(name)) for name in CASES], tmp_path, engine)
 
 
 def test_each_box_has_its_reason():
-    reasons = forward_workbook(case("chain")).named()["Detector Reason"].values.tolist()
+    reasons = workbook_for(case("chain")).named()["Detector Reason"].values.tolist()
     assert [reason.split(":")[0] for reason in reasons[:4]] == ["Kept", "Dropped"] * 2
     assert "box 1 " in reasons[1]
     assert all("score is below" in reason for reason in reasons[3:])
 
 
 def test_the_drawing_outlines_the_boxes_before_and_after():
-    blocks = forward_workbook(case("chain")).named()
+    blocks = workbook_for(case("chain")).named()
     expected = np.zeros((56, 56), dtype=bool)
     for name, lefts in (("Picture after", (0, 28)), ("Picture before", (14,))):
         for left in lefts:
@@ -112,7 +113,7 @@ def test_other_shapes_of_detector(tmp_path):
         )
         weights = {"Conv": Weights(rng.normal(0, 1, (maps, shape[0], 2, 2)).round(2))}
         network = Network("odd", shape, layers, weights, labels, detection=Detection(0, 0.6))
-        books.append(forward_workbook(Scene(network, rng.integers(0, 256, shape))))
+        books.append(workbook_for(Scene(network, rng.integers(0, 256, shape))))
     assert len(kept_edges(books[0])) > 7
     assert_recalculates(books, tmp_path, libreoffice)
 
@@ -124,7 +125,7 @@ def test_the_real_detector_on_seeded_scenes(detector, tmp_path):
     empty = draw_objects(np.empty((0, 4)), np.empty(0, int), [])
     scenes, books = [empty, overlapping, *draw_scenes(2, seed=5)], []
     for scene in scenes:
-        books.append(forward_workbook(Scene(detector, scene.pixels)))
+        books.append(workbook_for(Scene(detector, scene.pixels)))
         found = detect(detector, forward(detector, scene.pixels)[-1])
         assert kept_edges(books[-1]).tolist() == [list(each.edges) for each in found]
         assert len(found) == len(scene.edges)
@@ -134,7 +135,7 @@ def test_the_real_detector_on_seeded_scenes(detector, tmp_path):
 def test_the_boxes_follow_edits_in_calc(detector, tmp_path):
     first, second = (scene.pixels.astype(int) for scene in draw_scenes(2, seed=5))
     workbook, paths = (
-        forward_workbook(Scene(detector, first)),
+        workbook_for(Scene(detector, first)),
         [tmp_path / "a.ods", tmp_path / "a.xlsx"],
     )
     save(workbook, paths)
@@ -151,7 +152,7 @@ def test_the_boxes_follow_edits_in_calc(detector, tmp_path):
         ),
         (["set_values", *at("Confidence threshold"), [[0.1]]], Detection(0.1, 1)),
     ):
-        after = forward_workbook(Scene(replace(detector, detection=limits), second)).named()
+        after = workbook_for(Scene(replace(detector, detection=limits), second)).named()
         expected.append((after["Detector Keep"].values, after["Picture after"].values))
         steps += [edit, ["values", *at("Detector Keep")], ["values", *at("Picture after")]]
     assert len({keep.sum() for keep, _ in expected}) == 3
@@ -167,15 +168,13 @@ def test_the_built_workbook_is_small_and_overview_fits_a_laptop(tmp_path):
     built = sheetcnn.build(output=[tmp_path / "a.ods", tmp_path / "a.xlsx"], network="detector")
     assert built.sheets[:6] == ["Overview", "Input", "Boxes", "Ranking", "IoU", "Suppression"]
     assert all(path.stat().st_size < 3_000_000 for path in built.files)
-    sheet = forward_workbook(
-        Scene(sheetcnn.load_network("detector"), np.zeros((1, 28, 28)))
-    ).sheets[0]
+    sheet = workbook_for(Scene(sheetcnn.load_network("detector"), np.zeros((1, 28, 28)))).sheets[0]
     across, down = sheet.offset(*sheet.extent())
     assert across < 335 and down < 150
 
 
 def test_the_grid_lines_stay_thin_in_calc(tmp_path):
-    workbook, paths = forward_workbook(case("chain")), [tmp_path / "a.ods", tmp_path / "a.xlsx"]
+    workbook, paths = workbook_for(case("chain")), [tmp_path / "a.ods", tmp_path / "a.xlsx"]
     save(workbook, paths)
     top, left, _, _ = workbook.named()["Picture before"].cells.bounds
     steps = [["size", "Overview", address(top - 1, left - 1)]]

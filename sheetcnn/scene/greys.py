@@ -1,15 +1,14 @@
 """A network that learnt from 256 greys must give the same verdict when it is shown 10."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from sheetcnn import catalogue
 from sheetcnn.arrays import Array, white_of
-from sheetcnn.layers.relu import ReLU
-from sheetcnn.layers.scale import Scale
-from sheetcnn.layers.softmax import Softmax
-from sheetcnn.network.layer import Activation, Weighted
+from sheetcnn.layers import scaling_layer
 from sheetcnn.network.model import Network
+from sheetcnn.network.scaling import Scaling
 from sheetcnn.reading.pictures.pixels import is_grid
 
 
@@ -32,8 +31,8 @@ def _expects_256_greys(network: Network) -> bool:
     """Whether it was made for pictures, and not by hand for a grid of small numbers."""
     if network.divisor_is_given or network.preparation.levels != 256 or not network.layers:
         return False
-    first, default = network.layers[0], network.default_input
-    if isinstance(first, Scale) and first.divisor * max(first.std) > 50:
+    scaling, default = network.layers[0].scaling, network.default_input
+    if scaling and scaling.divisor * max(scaling.std) > 50:
         return True
     if network.preparation.digit:
         return True
@@ -42,23 +41,29 @@ def _expects_256_greys(network: Network) -> bool:
 
 
 def for_levels(network: Network, levels: int) -> Network:
-    """It makes up for the new white by its divisor, or else by one layer's weights."""
+    """The network for pictures of so many greys. Its divisor changes, or one layer's weights."""
     white, usual = levels - 1, network.preparation.levels - 1
     if white == usual or not network.layers:
         return network
     first, *rest = network.layers
-    if isinstance(first, Scale):
-        divisor = white if first.divisor == white != 1 else first.divisor * white / usual
-        return replace(network, layers=(replace(first, divisor=divisor), *rest))
+    uses = Counter(source for sources in network.sources for source in sources)
+    if first.scaling and uses[0] == 1:
+        old = first.scaling.divisor
+        scaling = replace(
+            first.scaling, divisor=white if old == white != 1 else old * white / usual
+        )
+        return replace(network, layers=(scaling_layer(scaling, first.name), *rest))
     if network.shapes()[-1][1:] and not network.detection:
         return network  # it ends in maps, which should follow the pixels
     # Until a bias or a curve, every number shrinks with the pixels. The last weights before that
     # are changed, so that the early sheets keep their small whole numbers.
     last = None
-    for layer in network.layers:
-        if isinstance(layer, Activation | Softmax | Scale) and not isinstance(layer, ReLU):
+    for before, layer in enumerate(network.layers):
+        if uses[before] > 1 and last is None:  # no one layer's weights reach every branch
+            return _scaled_first(network, white / usual)
+        if uses[before] > 1 or not layer.proportional:
             break
-        if isinstance(layer, Weighted) and layer.name in network.weights:
+        if layer.name in network.weights:
             last = layer.name
             if network.weights[last].bias is not None:
                 break
@@ -66,3 +71,14 @@ def for_levels(network: Network, levels: int) -> Network:
         return network
     grown = replace(network.weights[last], values=network.weights[last].values * usual / white)
     return replace(network, weights={**network.weights, last: grown})
+
+
+def _scaled_first(network: Network, divisor: float) -> Network:
+    """The network after a new layer, which takes the input's place."""
+    first = scaling_layer(Scaling(divisor), "Greys")
+    names = [first.name, *(layer.name for layer in network.layers)]
+    rest = [
+        replace(layer, inputs=tuple(names[source] for source in sources)) if layer.inputs else layer
+        for layer, sources in network.links()
+    ]
+    return replace(network, layers=(first, *rest))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import sheetcnn
-from sheetcnn.network.greys import for_levels
 from sheetcnn.reference.forward import forward
+from sheetcnn.scene.greys import for_levels
 
 
 @pytest.mark.parametrize("name", ["apple", "digits", "lenet5", "detector"])

@@ -1,0 +1,73 @@
+"""The cells that a layer's formulas are given, and what the layer gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.spreadsheet.dialects import address
+from sheetcnn.spreadsheet.formula import Cells, Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A formula that needs more said about it. Most layers return a plain formula instead."""
+
+    formula: Formula
+    inside: tuple[slice | Array, ...] = (slice(None),)  # the cells that get it; the others are 0
+    to_fill: Formula | None = None  # an equivalent that pupils can fill, if `formula` cannot be
+    percent: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """A helper sheet of the backward pass. reference/workings.py has its values, under `id`."""
+
+    id: str
+    layer: object  # whose settings the reference uses
+    name: str
+    note: str
+    rule: Formula | Rule
+    holds: Literal["maps", "addresses", "kernels", "output gradients", "input gradients"]
+    part: slice | None = None  # the output maps that it is about, if not all
+
+
+@dataclass(frozen=True, eq=False)
+class Operands:
+    """What a layer works on: the cells of its inputs, and of any weights and biases."""
+
+    sources: list[Cells]
+    source: Cells  # the first input or, on the way back, the one whose gradient is wanted
+    parameters: Cells | None
+    bias: Cells | None
+
+    @property
+    def weights(self) -> Cells:
+        assert self.parameters, "Only a weighted layer has weights"
+        return self.parameters
+
+
+@dataclass(frozen=True, eq=False)
+class ForwardCells(Operands):
+    # Given a working's id and formula, this adds a column to a vector's sheet, before the result.
+    add_column: Callable[[str, Formula], Cells]
+
+
+@dataclass(frozen=True, eq=False)
+class BackwardCells(Operands):
+    which: int  # the place of `source` among `sources`
+    result: Cells
+    gradient: Cells  # of the loss, at `result`
+    add_sheet: Callable[[Working], Cells]  # asking twice for one name adds one sheet
+    gradient_row: Callable[[], Cells]  # `gradient` laid as a row, under a matrix's gradients
+
+
+def as_rule(rule: Formula | Rule) -> Rule:
+    return rule if isinstance(rule, Rule) else Rule(rule)
+
+
+def addresses(cells: Cells) -> Array:
+    """Each cell's address as text, such as B3."""
+    return np.array([address(*place) for place in cells.places()]).reshape(cells.shape)
