@@ -1,0 +1,152 @@
+"""Detection: boxes on a grid, how much two overlap, and suppression."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.paper.drawing import Drawing, paragraph
+from sheetcnn.paper.figures.grids import Arrow, Panel, outline, photo, row, shown, thumbnail
+from sheetcnn.paper.figures.labels import Labeller, dotted
+from sheetcnn.paper.shapes import BLACK, DARK, GREY, WHITE, Box, Circle, Line, Pen, Shape, Text
+
+_DASHED = Pen(0.45, dash=(1.4, 0.9))
+_SOLID = Pen(0.6)
+_VEIL = "FFFFFF55"  # fades the picture, so that black boxes show on it
+
+
+@dataclass(frozen=True)
+class ObjectBox:
+    """A box by its centre and size, as fractions of the picture.
+
+    `cell` is the (row, column) that owns it. That cell is shaded, and the centre gets a dot.
+    """
+
+    x: float
+    y: float
+    width: float
+    height: float
+    label: str = ""
+    dashed: bool = False
+    cell: tuple[int, int] | None = None
+    centre: bool = False
+
+    def on(self, side: float) -> tuple[float, float, float, float]:
+        """Its left, top, width and height on a picture `side` wide, cut off at the edges."""
+        halves = np.array([self.width, self.height]) / 2
+        centre = np.array([self.x, self.y])
+        (left, top), (right, bottom) = np.clip([centre - halves, centre + halves], 0, 1) * side
+        return float(left), float(top), float(right - left), float(bottom - top)
+
+
+def _frames(boxes: Sequence[ObjectBox], side: float) -> list[Shape]:
+    """The boxes, and a tag on the edge of each: black for a solid box, white for a dashed one."""
+    shapes: list[Shape] = []
+    dots = [(box.x * side, box.y * side) for box in boxes if box.centre or box.cell]
+    shapes += [Box(*box.on(side), pen=Pen(1, WHITE)) for box in boxes]
+    shapes += [Box(*box.on(side), pen=_DASHED if box.dashed else _SOLID) for box in boxes]
+    labeller = Labeller((0, 0, side, side), np.empty((0, 2)))
+    labeller.taken += [(x - 1.5, y - 1.5, x + 1.5, y + 1.5) for x, y in dots]
+    for box in (box for box in boxes if box.label):
+        text = paragraph(box.label, side - 2, 8, bold=True, colour=BLACK if box.dashed else WHITE)
+        tag = Drawing(text.width + 1.8, text.height + 0.4)
+        left, top, width, height = box.on(side)
+        right, bottom = left + width, top + height
+        edge = dotted([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+        y = bottom + tag.height / 2 if box.dashed else top - tag.height / 2
+        x, y = labeller.place(tag, edge, (left + tag.width / 2, y), clear=0)
+        shapes.append(Box(x, y, tag.width, tag.height, WHITE if box.dashed else BLACK, Pen(0.25)))
+        shapes += text.at(x + 0.9, y + 0.2)
+    return shapes + [Circle(*dot, 1, BLACK, Pen(0.4, WHITE)) for dot in dots]
+
+
+def boxes_on_grid(
+    picture: bytes | Array | None,
+    boxes: Sequence[ObjectBox],
+    *,
+    white: float = 1,
+    cells: int = 7,
+    numbered: bool = True,
+    first_number: int = 0,
+    side: float = 49,
+) -> Drawing:
+    """A square PNG, picture or blank under a grid of `cells` a side (0 for none), with boxes.
+
+    If `numbered`, the rows and columns are counted from `first_number` along the edges.
+    """
+    if picture is None:
+        base = Drawing(side, side, [Box(0, 0, side, side, WHITE, Pen(0.25, DARK))])
+    elif isinstance(picture, bytes):
+        base = photo(picture, side)
+    else:
+        base = thumbnail(picture, side, white=white)
+    if picture is not None:
+        base = base.plus([Box(0, 0, side, side, _VEIL, Pen(0.25, DARK))])
+    shapes, cell = list(base.shapes), side / max(cells, 1)
+    rule = Pen(0.15, GREY if picture is None else DARK)
+    for index in range(1, cells):
+        at = index * cell
+        shapes += [Line(each, rule) for each in (((at, 0), (at, side)), ((0, at), (side, at)))]
+    for place in (box.cell for box in boxes if box.cell and cells):
+        shapes.append(Box(place[1] * cell, place[0] * cell, cell, cell, "FFD84D", None))
+        shapes += outline(cell, place, pen=Pen(0.35))
+    figure = Drawing(side, side, shapes + _frames(boxes, side))
+    if not (numbered and cells):
+        return figure
+    shapes = figure.at(4, 4)
+    for index in range(cells):
+        at, text = 4 + (index + 0.5) * cell, str(index + first_number)
+        shapes += [Text(at, 1.7, text, 8, colour=DARK), Text(1.7, at, text, 8, colour=DARK)]
+    return Drawing(side + 4, side + 4, shapes)
+
+
+def overlap(
+    first: ObjectBox,
+    second: ObjectBox,
+    iou: float | None,
+    *,
+    captions: Sequence[str],
+    cells: int = 0,
+    decimals: int = 2,
+    side: float = 35,
+) -> Drawing:
+    """Two boxes, then their overlap ÷ their union = IoU, with a caption for each of the four.
+
+    `cells` rules the squares, so that the areas can be counted.
+    """
+    one, other = first.on(side), second.on(side)
+    left, top = max(one[0], other[0]), max(one[1], other[1])
+    width = min(one[0] + one[2], other[0] + other[2]) - left
+    height = min(one[1] + one[3], other[1] + other[3]) - top
+    shared = [(left, top, width, height)] if min(width, height) > 0 else []
+    blank = boxes_on_grid(None, [], cells=cells, numbered=False, side=side)
+    paper, *rules = blank.shapes
+    edges = [Box(*box.on(side), pen=_DASHED if box.dashed else _SOLID) for box in (first, second)]
+    both, either = (
+        Drawing(side, side, [paper, *(Box(*a, "B8B8B8", None) for a in areas), *rules, *edges])
+        for areas in (shared, [one, other])
+    )
+    text = Text(8, 5, shown(iou, decimals), 12, bold=True)
+    result = Drawing(16, 10, [Box(0, 0, 16, 10, WHITE, _SOLID), text])
+    drawings = [blank.plus(_frames([first, second], side)), both, either, result]
+    boxes, shared_part, union, answer = map(Panel, drawings, captions)
+    return row([boxes, Arrow(), shared_part, "÷", union, "=", answer])
+
+
+def suppression(
+    picture: bytes | Array | None,
+    before: Sequence[ObjectBox],
+    after: Sequence[ObjectBox] | None,
+    *,
+    captions: tuple[str, str],
+    arrow_label: str = "",
+    white: float = 1,
+    side: float = 46,
+) -> Drawing:
+    """A picture's boxes before and after suppression. With `after` None, none are drawn there."""
+    first, second = (
+        Panel(boxes_on_grid(picture, boxes, white=white, cells=0, side=side), caption)
+        for boxes, caption in zip((before, after or ()), captions, strict=True)
+    )
+    return row([first, Arrow(arrow_label), second])
