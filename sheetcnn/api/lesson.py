@@ -14,6 +14,7 @@ from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.pack import Pack
 from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.scheme import scheme_from_stored_lesson
+from sheetcnn.lessons.script import LENGTHS, Period
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import load_pack, pack_json
 from sheetcnn.packs.record import CATCH_UP, PACK_FILE, SOLUTION, fingerprint
@@ -25,7 +26,7 @@ from sheetcnn.topics.topic import Choices, Numbers
 def _workbooks(pack: Pack) -> Iterator[tuple[str, Numbers, Identity, int | None]]:
     """Each one's path, numbers, identity and tasks done."""
     lesson, ending = pack.lesson, pack.format
-    for each in pack.variants:
+    for each in pack.variants if lesson.period.laptops else ():
         yield f"pupils/{each.file}", each.numbers, pack.identity(each.code, each.names), 0
     yield f"teacher/solution.{ending}", lesson.standard, pack.identity(SOLUTION), None
     for done, task in enumerate(lesson.tasks, 1):
@@ -61,6 +62,9 @@ def lesson(
     format: str = "ods",
     separator: str = ",",
     paper: str = "a4",
+    minutes: int = 40,
+    without_laptops: bool = False,
+    large_print: bool = False,
     force: bool = False,
     progress: Progress | None = None,
     **options: Unpack[Options],
@@ -76,12 +80,14 @@ def lesson(
         raise SheetcnnError(f"--format is {format}. Use ods or xlsx.")
     if separator not in (",", ";"):
         raise SheetcnnError(f'--separator is "{separator}". Use "," or ";".')
+    if minutes not in LENGTHS:
+        raise SheetcnnError(f"--minutes is {minutes}. Use 30, 40 or 60.")
     is_remade = (folder / PACK_FILE).is_file()
     if is_remade and not force:
         raise SheetcnnError(f"{folder} already holds a pack. Add --force to replace it, or use -o.")
     earlier = load_pack(folder, scheme_from_stored_lesson) if is_remade else None
     pupils, class_summary = read_pupils(class_list, copies, names, encoding)
-    loaded = load_lesson(name, Choices(picture, options))
+    loaded = load_lesson(name, Choices(picture, options), Period(minutes, not without_laptops))
     pack = make_pack(
         loaded,
         pupils,
@@ -92,15 +98,17 @@ def lesson(
         format=format,
         separator=separator,
     )
-    papers, workbooks, old_files = Papers(pack), list(_workbooks(pack)), pack.record.files
+    papers, workbooks, old_files = (
+        Papers(pack, large_print),
+        list(_workbooks(pack)),
+        pack.record.files,
+    )
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
         writing_folder(folder, force, map(on_disk, old_files)) as draft,
         ThreadPoolExecutor(2) as printer,
     ):
-        pdfs = {"teacher/board.pdf": printer.submit(papers.board_pdf)} if papers.slides else {}
-        pdfs["teacher/answer-key.pdf"] = printer.submit(papers.key_pdf)
-        pdfs["pupils/worksheet.pdf"] = printer.submit(papers.worksheet_pdf)
+        pdfs = {path: printer.submit(draw) for path, draw in papers.pdfs().items()}
         files = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
         for count, (path, numbers, identity, done) in enumerate(workbooks, 1):
             save(lesson_workbook(loaded, numbers, identity, done), [draft / on_disk(path)])

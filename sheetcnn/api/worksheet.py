@@ -7,7 +7,7 @@ from sheetcnn.api.classes import ClassList, Columns, Made, make_pack, read_pupil
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import Papers
+from sheetcnn.lessons.pages import KEY_FILE, WORKSHEET_FILE, Papers
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.scene.loading import is_typed
 from sheetcnn.scene.options import Options, Picture, chosen
@@ -24,6 +24,7 @@ def worksheet(
     copies: int | None = None,
     seed: int = 0,
     paper: str = "a4",
+    large_print: bool = False,
     force: bool = False,
     **options: Unpack[Options],
 ) -> Made:
@@ -40,8 +41,8 @@ def worksheet(
         options = {"levels": 10, **options}
     lesson = load_lesson(LAYOUTS / "practice.toml", Choices(picture, options))
     pack = make_pack(lesson, pupils, seed=seed, paper=paper)
-    papers = Papers(pack)
+    papers = Papers(pack, large_print)
     with writing(path, force) as questions, writing(key, force) as answers:
-        questions.write(papers.worksheet_pdf())
-        answers.write(papers.key_pdf())
+        questions.write(papers.pdfs()[WORKSHEET_FILE]())
+        answers.write(papers.pdfs()[KEY_FILE]())
     return Made(path.parent, [path, key], papers.notes, class_summary)

@@ -38,6 +38,10 @@ from sheetcnn.cli.shared import (
     type=click.Choice([",", ";"]),
     help="Between the arguments of printed Excel formulas.  [default: ,]",
 )
+@click.option(
+    "--minutes", type=int, metavar="30|40|60", help="How long the lesson is.  [default: 40]"
+)
+@click.option("--without-laptops", is_flag=True, help="Do the whole lesson on paper.")
 @click.option("--picture", metavar="PICTURE", help="Your own picture instead of the lesson's.")
 @picture_options
 @palette_option
@@ -57,6 +61,8 @@ def command(name: str, output: str | None, **options: Any) -> None:
         click.echo(made.class_summary)
     note(*made.notes)
     click.echo(f"Wrote {len(made.files)} files in {made.folder}")
-    click.echo(f"  Hand out  {made.folder / 'pupils'}")
+    if not options["without_laptops"]:
+        click.echo(f"  Hand out  {made.folder / 'pupils'}")
     click.echo(f"  Print     {made.folder / 'pupils' / 'worksheet.pdf'}")
+    click.echo(f"  Project   {made.folder / 'teacher' / 'board.pdf'}")
     click.echo(f"  Read      {made.folder / 'teacher' / 'answer-key.pdf'}")

@@ -125,6 +125,7 @@ class_options = _together(
     click.option("--copies", type=int, metavar="N", help="So many unnamed variants instead."),
     seed_option,
     paper_option,
+    click.option("--large-print", is_flag=True, help="Set pupils' pages in 18-point type."),
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,9 @@ class Exercise:
     short: str = ""  # its answers, for the table of each pupil's
     working: str = ""  # printed only in the key
     numbered: bool = True  # False if there is nothing to answer
+    sums: int = 0  # multiplications and additions, for the lesson's timing
+    # Its answer follows from numbers drawn for it, from the pupil's workbook, or from neither.
+    source: Literal["drawn", "workbook", "words"] = "drawn"
     long: bool = False  # it may need more than a page
     steps: list["Exercise"] = field(default_factory=list)  # a board page each
 
@@ -34,6 +37,7 @@ class Context:
     words: Words
     application: str = "calc"  # or excel
     on_board: bool = False
+    secret: frozenset[str] = frozenset()  # the tasks' blocks and all that follow from them
 
     def fill(self, text: Text, **own: str) -> str:
         """The text with its placeholders filled. An exercise may have some of its `own`."""

@@ -77,7 +77,11 @@ class Vote(Item, kind="vote"):
             for row, score in zip(weights, scores, strict=True)
         )
         return Exercise(
-            context.fill(self.text), body, ", ".join(answer for _, answer in answers), f"{working}."
+            context.fill(self.text),
+            body,
+            ", ".join(answer for _, answer in answers),
+            f"{working}.",
+            sums=7 * len(labels),
         )
 
 
@@ -125,7 +129,13 @@ class OutputSize(Item, kind="output-size"):
             )
         head = [words(key) for key in ("side", "kernel_side", "padding", "stride", "output_side")]
         body = [e.Table(head, rows), e.Paragraph(words("worked", working=sums[0]) + ".")]
-        return Exercise(context.fill(self.text), body, ", ".join(answers[1:]), e.sums(sums[1:]))
+        return Exercise(
+            context.fill(self.text),
+            body,
+            ", ".join(answers[1:]),
+            e.sums(sums[1:]),
+            sums=4 * len(sums[1:]),
+        )
 
 
 def _read_factors(table: Table, key: str) -> list[list[int]]:
@@ -164,7 +174,11 @@ class Count(Item, kind="count"):
             sums.append(f"{' × '.join(texts)}{plus} = {total}")
         short = "; ".join(answer for _, answer in pairs)
         return Exercise(
-            context.fill(self.text), [e.blanks(pairs, stacked=True)], short, e.sums(sums)
+            context.fill(self.text),
+            [e.blanks(pairs, stacked=True)],
+            short,
+            e.sums(sums),
+            sums=6 * len(sums),
         )
 
 
@@ -227,7 +241,13 @@ class CountLayers(Item, kind="layers"):
             notes.append(e.blanks([(total, e.number(network.parameter_count))]))
         head = [words(key) for key in ("layer", "layer_does", "layer_size", "numbers", "weights")]
         body = [e.Table(head, rows[:_MOST_LAYERS]), *notes]
-        return Exercise(context.fill(self.text), body, working=e.sums(sums) if sums else "")
+        return Exercise(
+            context.fill(self.text),
+            body,
+            working=e.sums(sums) if sums else "",
+            sums=6 * len(sums),
+            source="workbook",
+        )
 
 
 def _described(layer: Layer, weights: Weights | None, context: Context) -> str:

@@ -111,6 +111,11 @@ class Facts:
                 values.append(value)
         return values
 
+    def numbers_quoted(self, text: Text) -> list[str]:
+        """The values that the text quotes from the workbook, and which may be a pupil's own."""
+        pairs = zip(PLACEHOLDER.findall(text), self.quoted(text), strict=True)
+        return [value for placeholder, value in pairs if placeholder not in self.names]
+
     def fill(self, text: Text, **own: str) -> str:
         values = iter(self.quoted(text, **own))
         return PLACEHOLDER.sub(lambda _: next(values), text)

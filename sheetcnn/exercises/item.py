@@ -31,6 +31,11 @@ def between(low: int, high: int) -> Callable[[Table, str], int]:
     return lambda table, key: table.whole(key, low=low, high=high)
 
 
+Priority = Annotated[int, between(1, 3)]  # 1 is in every lesson, 2 from 40 minutes, 3 in an hour
+Laptops = Literal["with", "without", "either"]
+Board = Literal["also", "never", "only"]
+
+
 def _read_change(table: Table, key: str) -> Change:
     edits = table.table(key)
     return Change({Text(name, edits, name): read_numbers(edits, name) for name in edits.values})
@@ -91,6 +96,10 @@ class Item(_Fields):
     text: Text
     title: str = ""  # on the board, and for a task on Check
     only_with: str = ""  # a kind of layer, without which the item is left out
+    priority: Priority = 1
+    laptops: Laptops = "either"
+    board: Board = "also"
+    slide: Text = Text()  # on the board, in place of `text`
 
     def __init_subclass__(cls, kind: str = "") -> None:
         super().__init_subclass__()

@@ -7,7 +7,7 @@ import numpy as np
 
 from sheetcnn.exercises.base import Context, Exercise, in_rows
 from sheetcnn.exercises.facts import Text, as_shown
-from sheetcnn.exercises.item import Changes, Item, between
+from sheetcnn.exercises.item import Board, Changes, Item, Laptops, between
 from sheetcnn.paper import elements as e
 from sheetcnn.spreadsheet.dialects import column_name, spell
 from sheetcnn.spreadsheet.functions import MAX, MIN
@@ -21,6 +21,8 @@ _MOST_CELLS = 28 * 28
 class Brackets(Item, kind="brackets"):
     """A nested formula to type, and to work out from the inside."""
 
+    laptops: Laptops = "with"
+
     def make(self, context: Context) -> Exercise:
         low, high = sorted(context.rng.choice(range(3, 10), 2, replace=False).tolist())
         less, times = int(context.rng.integers(1, low)), int(context.rng.integers(2, 5))
@@ -30,7 +32,7 @@ class Brackets(Item, kind="brackets"):
             (context.words("brackets_inner"), str(low)),
             (context.words("brackets_whole"), str(whole)),
         ]
-        working = f"MIN gives {low};  ({low} − {less}) × {times} = {whole};  MAX keeps {whole}."
+        working = context.words("brackets_working", low=low, less=less, times=times, whole=whole)
         return Exercise(
             context.fill(self.text),
             [e.Formula(typed), e.blanks(answers)],
@@ -42,6 +44,7 @@ class Brackets(Item, kind="brackets"):
 class ReadOff(Item, kind="read-off"):
     """Labelled boxes for numbers that the workbook gives."""
 
+    laptops: Laptops = "with"
     ask: dict[Text, Text]
     why: Text = Text()
     change: Changes | None = None
@@ -60,6 +63,7 @@ class ReadOff(Item, kind="read-off"):
             [e.blanks(pairs)],
             ", ".join(answer for _, answer in pairs),
             working,
+            source="workbook",
         )
 
 
@@ -75,6 +79,7 @@ def _as_on_sheet(block: Block) -> tuple[list[list[str]], tuple[list[str], list[s
 class Blocks(Item, kind="blocks"):
     """Blocks of the workbook side by side. `?Name` is left blank; other texts are signs."""
 
+    board: Board = "never"
     show: tuple[str, ...]
     titles: dict[Text, Text] = field(default_factory=dict)
     worked: Annotated[int, between(0, 1000)] = 0  # so many of the first blanks are done
@@ -141,5 +146,10 @@ class Blocks(Item, kind="blocks"):
             )
         working = facts.fill(self.why)
         return Exercise(
-            context.fill(self.text), [e.Row(parts)], " | ".join(answers), working, bool(answers)
+            context.fill(self.text),
+            [e.Row(parts)],
+            " | ".join(answers),
+            working,
+            bool(answers),
+            source="workbook",
         )

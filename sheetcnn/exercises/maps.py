@@ -130,6 +130,14 @@ class ByHand:
             return f"max({', '.join(texts)}) = {result}"
         return f"({' + '.join(map(e.bracketed, texts))}) ÷ {block.size} = {result}"
 
+    def sums(self) -> int:
+        weights = 0 if self.kernel is None else int(np.count_nonzero(self.kernel))
+        each = {"convolve": 2 * weights - 1, "average": self.block**2, "max": 1}
+        return sum(
+            each.get(step, 0) * grid.size
+            for step, grid in zip(self.steps, self.grids[1:], strict=True)
+        )
+
     def all_working(self, position: int) -> str:
         if self.steps[position] in ("relu", "flatten"):
             return ""
@@ -194,7 +202,8 @@ def chain_exercise(chain: ByHand, prompt: str, context: Context, step_texts: lis
         if chain.steps[position] != "flatten" or position == 0
     )
     working = " ".join(filter(None, map(chain.all_working, range(len(chain.steps)))))
-    return Exercise(prompt, body, short, working, long=len(chain.grids[0]) > 6, steps=pages)
+    is_long = len(chain.grids[0]) > 6
+    return Exercise(prompt, body, short, working, sums=chain.sums(), long=is_long, steps=pages)
 
 
 def _read_grid(table: Table, key: str) -> Array:

@@ -44,7 +44,9 @@ def _read_the_picture(context: Context) -> Exercise | None:
         (words("largest"), e.number(pixels[0].max())),
     ]
     body = [_printed(pixels[0], context), e.blanks(answers)]
-    return Exercise(words("read_picture"), body, ", ".join(answer for _, answer in answers))
+    return Exercise(
+        words("read_picture"), body, ", ".join(answer for _, answer in answers), source="workbook"
+    )
 
 
 class Patch(Item, kind="patch"):
@@ -94,6 +96,7 @@ class Patch(Item, kind="patch"):
         values = {"stride": stride, "bias": e.number(bias, 6)}
         settings = [context.words(key, **values) for key, is_used in used.items() if is_used]
         exercise = chain_exercise(chain, " ".join([prompt, *settings]), context, [])
+        exercise = replace(exercise, source="workbook")
         if max(picture.shape) > _MOST_SHOWN:
             return exercise
         whole = _printed(picture, context, (left, top, width, height, ""))

@@ -57,7 +57,7 @@ class MatchKernel(Item, kind="match-kernel"):
             ),
             e.blanks([(f"{words('kernel')} {n} →", letter) for n, letter in enumerate(letters, 1)]),
         ]
-        return Exercise(context.fill(self.text), body, " ".join(letters))
+        return Exercise(context.fill(self.text), body, " ".join(letters), sums=20)
 
 
 class MissingInput(Item, kind="missing-input"):
@@ -85,7 +85,7 @@ class MissingInput(Item, kind="missing-input"):
                 e.blanks([(words("missing"), hidden)]),
             ]
         )
-        return Exercise(context.fill(self.text), [parts], hidden, working)
+        return Exercise(context.fill(self.text), [parts], hidden, working, sums=12)
 
 
 def _mistaken(chain: ByHand) -> Array:
@@ -136,7 +136,11 @@ class FindMistake(Item, kind="find-mistake"):
         ]
         working = f"{chain.working(0, row, column)}. {words(f'mistake_{step}')}"
         return Exercise(
-            context.fill(self.text), body, ", ".join(answer for _, answer in answers), working
+            context.fill(self.text),
+            body,
+            ", ".join(answer for _, answer in answers),
+            working,
+            sums=12,
         )
 
 

@@ -12,9 +12,10 @@ from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise, draw_until
 from sheetcnn.exercises.counting import output_side
 from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Changes, Item, between
+from sheetcnn.exercises.item import Board, Changes, Item, Laptops, between
 from sheetcnn.exercises.maps import apply_step
 from sheetcnn.paper import elements as e
+from sheetcnn.toml_table import Table
 
 # The placeholders that a computed choice fills, its answer, and the result of each mistake.
 Computed = tuple[dict[str, str], float, dict[str, float]]
@@ -26,8 +27,10 @@ def statements(marked: Iterable[tuple[str, str]], columns: int = 1) -> e.Stateme
 
 
 class Note(Item, kind="text"):
+    board: Board = "never"  # unless it has a `slide`
+
     def make(self, context: Context) -> Exercise:
-        return Exercise(context.fill(self.text), numbered=False)
+        return Exercise(context.fill(self.text), numbered=False, source="words")
 
 
 class _Open(Item):
@@ -38,7 +41,7 @@ class _Open(Item):
         """Lines for the answer as it is after the `change`, and the numbers in that answer."""
         facts = context.facts.changed(self.change)
         lines = e.Lines(count, e.Answer(e.Paragraph(facts.fill(self.answer))), label)
-        return lines, ", ".join(facts.quoted(self.answer))
+        return lines, ", ".join(facts.numbers_quoted(self.answer))
 
 
 class Question(_Open, kind="question"):
@@ -46,14 +49,61 @@ class Question(_Open, kind="question"):
 
     def make(self, context: Context) -> Exercise:
         lines, short = self._written(context, self.lines)
-        return Exercise(context.fill(self.text), [lines], short)
+        return Exercise(
+            context.fill(self.text), [lines], short, source="workbook" if short else "words"
+        )
 
 
 class Predict(_Open, kind="predict"):
+    laptops: Laptops = "with"
+
     def make(self, context: Context) -> Exercise:
         seen, short = self._written(context, 1, context.words("saw"))
         guess = e.Lines(1, e.Answer(e.Paragraph("")), context.words("predict"))
-        return Exercise(context.fill(self.text), [guess, seen], short)
+        return Exercise(
+            context.fill(self.text), [guess, seen], short, source="workbook" if short else "words"
+        )
+
+
+def _read_rows(table: Table, key: str) -> list[list[Text]]:
+    rows = table.get(key)
+    is_table = isinstance(rows, list) and rows and all(isinstance(row, list) for row in rows)
+    if not is_table or len(set(map(len, rows))) > 1 or {type(x) for r in rows for x in r} != {str}:
+        raise table.wrong(key, 'rows of equally many texts, such as [["a", "b"], ["c", "?d"]]')
+    return [[Text(cell, table, key) for cell in row] for row in rows]
+
+
+class FillIn(Item, kind="table"):
+    """A table of words or maths. A cell that starts with ? is left for the pupil."""
+
+    rows: Annotated[list[list[Text]], _read_rows]
+    head: tuple[Text, ...] = ()
+    change: Changes | None = None
+
+    def __post_init__(self) -> None:
+        if self.head and len(self.head) != len(self.rows[0]):
+            raise self.table.wrong(
+                "head", f"a list of {len(self.rows[0])} texts, one for each column"
+            )
+
+    def make(self, context: Context) -> Exercise:
+        facts = context.facts.changed(self.change)
+
+        def cell(text: Text) -> e.Paragraph | e.Answer:
+            filled = e.Paragraph(facts.fill(text).removeprefix("?"))
+            return e.Answer(filled) if text.startswith("?") else filled
+
+        head = list(map(e.Paragraph, context.fill_each(self.head)))
+        body = [e.WordTable(head, [list(map(cell, row)) for row in self.rows])]
+        blanks = [text for row in self.rows for text in row if text.startswith("?")]
+        short = ", ".join(number for text in blanks for number in facts.numbers_quoted(text))
+        return Exercise(
+            context.fill(self.text),
+            body,
+            short,
+            numbered=bool(blanks),
+            source="workbook" if short else "words",
+        )
 
 
 class Choice(Item, kind="choice"):
@@ -115,7 +165,11 @@ class Choice(Item, kind="choice"):
         columns = 1 if context.on_board or longest > 42 else 2 if longest > 14 else 4
         letter = ascii_uppercase[order.index(0)]
         return Exercise(
-            context.fill(self.text, **own), [statements(marked, columns)], letter, working
+            context.fill(self.text, **own),
+            [statements(marked, columns)],
+            letter,
+            working,
+            source="drawn" if self.ask else "words",
         )
 
 
@@ -133,7 +187,9 @@ class Order(Item, kind="order"):
         if sum(len(step) + 8 for step in steps) < 100:
             columns = len(steps)
         body = [statements(marked, 1 if context.on_board else columns)]
-        return Exercise(context.fill(self.text), body, " ".join(mark for mark, _ in marked))
+        return Exercise(
+            context.fill(self.text), body, " ".join(mark for mark, _ in marked), source="words"
+        )
 
 
 class TrueOrFalse(Item, kind="true-false"):
@@ -151,7 +207,11 @@ class TrueOrFalse(Item, kind="true-false"):
         marked = [marked[position] for position in context.shuffled(len(marked))]
         short = " ".join(mark for mark, _ in marked)
         return Exercise(
-            context.fill(self.text), [statements(marked)], short, context.fill(self.why)
+            context.fill(self.text),
+            [statements(marked)],
+            short,
+            context.fill(self.why),
+            source="words",
         )
 
 
@@ -170,4 +230,4 @@ class Gap(Item, kind="gap"):
         if self.other_words:
             bank = sorted({*parts[1::2], *context.fill_each(self.other_words)}, key=str.casefold)
             body.append(e.Paragraph(context.words("word_bank", words=", ".join(bank))))
-        return Exercise(context.fill(self.text), body, ", ".join(parts[1::2]))
+        return Exercise(context.fill(self.text), body, ", ".join(parts[1::2]), source="words")

@@ -1,11 +1,12 @@
 """A spreadsheet task: one block of the solution that the pupil must write, and its steps."""
 
-from dataclasses import replace
+import re
+from dataclasses import field, replace
 from typing import Self
 
 from sheetcnn.exercises.base import Context, Exercise
 from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Item
+from sheetcnn.exercises.item import Item, Laptops
 from sheetcnn.paper import elements as e
 from sheetcnn.spreadsheet.dialects import address, area_name
 from sheetcnn.spreadsheet.filling import can_fill, typed_formulas
@@ -18,13 +19,23 @@ def _step(context: Context, key: str, **values: str) -> str:
     return context.words(f"{key}_{context.application}", **values)
 
 
+def _as_typed(piece: str, context: Context) -> str:
+    """A piece of a formula in Excel's spelling, as the pupil's application has it."""
+    dialect = context.facts.dialect
+    piece = re.sub(r"('[^']+'|\w+)!", lambda found: dialect.sheet.format(found[1]), piece)
+    return piece.replace(",", dialect.separator)
+
+
 class _Steps(Item):
+    laptops: Laptops = "with"
     then: Text = Text()  # a last step
 
     def _exercise(self, context: Context, steps: list[list[e.Element]]) -> Exercise:
         if self.then:
             steps = [*steps, [e.Paragraph(context.fill(self.then))]]
-        return Exercise(context.fill(self.text), [e.Steps(steps)])
+        return Exercise(
+            context.fill(self.text), [e.Steps(steps)], source="workbook", long=len(steps) > 3
+        )
 
     def _sheet(self, key: str, context: Context) -> str:
         sheets = (block.cells.sheet for block in context.facts.blocks.values())
@@ -38,6 +49,8 @@ class Task(_Steps, kind="task"):
     discover: bool = False  # its formula is not printed
     optional: bool = False  # for early finishers: neither checked nor marked
     hint: str = ""
+    # Pieces of the formula, and what each does.
+    parts: dict[Text, Text] = field(default_factory=dict)
 
     def checked(self, blocks: dict[str, Block]) -> Self:
         """With its title, and its block spelt as the workbook spells it."""
@@ -80,7 +93,19 @@ class Task(_Steps, kind="task"):
             how = down if left == right else across if top == bottom else both
             area = area_name(*block.cells.bounds)
             steps.append([e.Paragraph(_step(context, "fill", range=area, how=how))])
-        return self._exercise(context, steps)
+        exercise = self._exercise(context, steps)
+        if not self.parts:
+            return exercise
+        rows = [
+            [
+                e.Paragraph(f"`{_as_typed(context.fill(piece), context)}`"),
+                e.Paragraph(context.fill(says)),
+            ]
+            for piece, says in self.parts.items()
+        ]
+        apart = e.WordTable([], rows)
+        slides = [replace(exercise, body=[apart]), replace(exercise, text=words("now_type"))]
+        return replace(exercise, body=[apart, *exercise.body], steps=slides)
 
 
 class Colours(_Steps, kind="colours"):

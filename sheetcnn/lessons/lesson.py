@@ -1,60 +1,23 @@
-"""A lesson file, parsed into types. docs/lesson-files.md describes it."""
+"""A lesson file, read and checked, with the parts of it that one class will do."""
 
 import re
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
-from typing import Annotated
 
-from sheetcnn import catalogue, exercises
+from sheetcnn import catalogue
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Item, between, read_record
+from sheetcnn.exercises.item import read_record
 from sheetcnn.exercises.tasks import Task
 from sheetcnn.exercises.words import Words
 from sheetcnn.files import safe_name
+from sheetcnn.lessons.script import Period, Script, Section
 from sheetcnn.spreadsheet.dependencies import dependants
+from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.toml_table import Table, read_toml
-from sheetcnn.topics.kinds import import_topic_exercises, open_topic
+from sheetcnn.topics.kinds import open_topic
 from sheetcnn.topics.topic import Choices, Numbers, Topic
 
 FORMAT = 1
-
-
-def read_item(table: Table) -> Item:
-    for module in iter_modules(exercises.__path__, f"{exercises.__name__}."):
-        import_module(module.name)
-    if table.get("kind") not in [*Item.kinds]:
-        import_topic_exercises()
-    return read_record(Item.kinds[table.choice("kind", sorted(Item.kinds))], table, table=table)
-
-
-Items = Annotated[tuple[Item, ...], lambda table, key: tuple(map(read_item, table.tables(key)))]
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    title: str
-    item: Items = ()
-    minutes: Annotated[int, between(0, 600)] = 0
-    teacher: Text = Text()  # what the plan says
-    new_page: bool = False
-    together: bool = False  # on one page
-
-
-@dataclass(frozen=True, eq=False)
-class Script:
-    """Everything in a lesson file but its workbook and its shared words."""
-
-    title: str
-    section: tuple[Section, ...]
-    description: str = ""
-    language: str = "en"
-    file: str = "workbook"  # the name of the pupils' workbook
-    aims: tuple[Text, ...] = ()
-    mistakes: tuple[Text, ...] = ()
-    board: Items = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +27,11 @@ class Lesson:
     words: Words
     topic: Topic
     standard: Numbers
-    all_tasks: list[Task]
+    period: Period
+    sections: list[Section]
+    homework: list[Section]
+    all_tasks: list[Task]  # any other task in the file comes done
+    secret: frozenset[str]  # the blocks that no figure may show
 
     @property
     def file(self) -> str:
@@ -76,19 +43,15 @@ class Lesson:
         return [task for task in self.all_tasks if not task.optional]
 
 
-def load_lesson(name: str | Path, choices: Choices) -> Lesson:
+def load_lesson(name: str | Path, choices: Choices, period: Period | None = None) -> Lesson:
     path = catalogue.find("lessons", name)
     if re.fullmatch(r"\.(png|jpe?g|hei[cf]|webp|avif|gif|bmp|tiff?)", path.suffix.lower()):
         raise SheetcnnError(f"{name} is a picture, not a lesson. Use --picture {name}.")
-    return read_lesson(read_toml(path), choices)
+    return read_lesson(read_toml(path), choices, period=period)
 
 
-def _checked_tasks(script: Script, topic: Topic, standard: Numbers) -> list[Task]:
-    typed = [item for section in script.section for item in section.item if isinstance(item, Task)]
-    if not typed:
-        return []
-    solution, tasks = topic.workbook(standard), list[Task]()
-    blocks = solution.named()
+def _checked_tasks(typed: list[Task], solution: Workbook) -> list[Task]:
+    blocks, tasks = solution.named(), list[Task]()
     for task in (each.checked(blocks) for each in typed):
         if task.block in (earlier.block for earlier in tasks):
             raise task.table.error(
@@ -103,7 +66,9 @@ def _checked_tasks(script: Script, topic: Topic, standard: Numbers) -> list[Task
     return tasks
 
 
-def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None) -> Lesson:
+def read_lesson(
+    table: Table, choices: Choices, standard: Numbers | None = None, period: Period | None = None
+) -> Lesson:
     """`standard` is given by a pack of format 1, which keeps its numbers."""
     table.check_format(FORMAT)
     script, words = read_record(Script, table), Words(table.table("words"))
@@ -114,5 +79,14 @@ def read_lesson(table: Table, choices: Choices, standard: Numbers | None = None)
     topic = open_topic(table.table("workbook"), choices)
     table.finish()
     standard = standard or topic.standard()
-    tasks = _checked_tasks(script, topic, standard)
-    return Lesson(Path(table.file).stem, script, words, topic, standard, tasks)
+    period = period or Period()
+    sections, homework = script.sections_for(period)
+    kept = [item.table for section in sections + homework for item in section.item]
+    typed = [item for section in script.section for item in section.item if isinstance(item, Task)]
+    solution = topic.workbook(standard) if typed else Workbook()
+    checked = _checked_tasks(typed, solution)
+    built = [solution.named()[task.block] for task in checked]
+    secret = frozenset(filter(None, (block.name for block in built + dependants(solution, built))))
+    tasks = [task for task in checked if task.table in kept]
+    name = Path(table.file).stem
+    return Lesson(name, script, words, topic, standard, period, sections, homework, tasks, secret)

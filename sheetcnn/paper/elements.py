@@ -1,7 +1,7 @@
 """What a page is made of. templates/paper/elements.typ draws each element.
 
 An `Answer` anywhere in it is printed in the key, and never reaches a pupil's PDF. A field named
-`words` may hold *bold* and `typed` spans; all other text is printed exactly as it is.
+`words` may hold *bold*, `typed` and $$maths$$ spans; all other text is printed exactly as it is.
 """
 
 import re
@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from sheetcnn.arrays import Array
+from sheetcnn.paper.drawing import Drawing
 
-_MARKUP = re.compile(r"`([^`]+)`|\*([^*\s][^*]*)\*")
+_MARKUP = re.compile(r"`([^`]+)`|\*([^*\s][^*]*)\*|\$\$([^$#]+)\$\$")  # a # would run code
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,11 @@ def sums(each: Iterable[str]) -> str:
 
 
 def rich(words: str) -> list[Any]:
-    """Spans of text, *bold* and `typed`. Nothing else in the words has any meaning to Typst."""
+    """Spans of text, *bold*, `typed` and $$maths$$. Nothing else has any meaning to Typst."""
     spans: list[Any] = []
     for position, part in enumerate(_MARKUP.split(words)):
         if part:
-            spans.append([("plain", "code", "bold")[position % 3], part])
+            spans.append([("plain", "code", "bold", "maths")[position % 4], part])
     return spans
 
 
@@ -124,6 +125,21 @@ class Table(Element):
 
 
 @dataclass(frozen=True)
+class WordTable(Element):
+    """Its cells are paragraphs, or answers that are paragraphs. It may have no head."""
+
+    head: Sequence[Paragraph]
+    rows: Sequence[Sequence[Paragraph | Answer]]
+
+
+@dataclass(frozen=True)
+class Figure(Element):
+    drawing: Drawing
+    alt: str  # what it shows, for someone who cannot see it
+    inline: bool = False  # in a row, at the size of the type
+
+
+@dataclass(frozen=True)
 class Labelled:
     words: str
     entry: Entry
@@ -135,6 +151,7 @@ class Blanks(Element):
 
     boxes: Sequence[Labelled]
     stacked: bool = False
+    width: float = 5.5  # of each box, in em
 
 
 def blanks(pairs: Sequence[tuple[str, str]], stacked: bool = False) -> Blanks:

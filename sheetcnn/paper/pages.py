@@ -14,7 +14,7 @@ class Printed:
     body: Sequence[Element]
     working: Answer  # a Paragraph
     long: bool  # it may split across pages
-    number: int | None
+    number: str | None
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,28 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Opening:
+    series: str  # the small line above the headline
+    headline: str
+    strip: Sequence[Element] = ()
+    words: str = ""  # the story
+    aims: Sequence[Paragraph] = ()
+
+
+@dataclass(frozen=True)
+class Closing:
+    summary: list[Paragraph]
+    glossary: list[Paragraph]
+    words: str  # the line to remember
+
+
+@dataclass(frozen=True)
 class Copy:
     """One pupil's pages. Without a name, they have a line for it."""
 
-    aims: list[Paragraph]
+    opening: Opening
     parts: list[Part]
+    closing: Closing | None
     code: str
     name: str | None = None
     partners: str = ""
@@ -40,15 +57,23 @@ class Copy:
 class PlanRow:
     time: str
     title: str
-    words: str
+    questions: str  # their numbers
+    say: Paragraph
+    expect: Paragraph
+    notes: Paragraph
 
 
 @dataclass(frozen=True)
 class Key:
+    background: list[Paragraph]
+    figure: Sequence[Element]
+    aims: list[Paragraph]
     before: Paragraph
     plan: list[PlanRow]
+    basis: str  # of the plan's timings
     mistakes: list[Paragraph]
-    copy: Copy
+    support: list[Paragraph]  # for the slowest and the quickest
+    copies: list[Copy]
     pupils: list[list[str]]  # the table of each one's own answers
 
 
@@ -57,3 +82,11 @@ class Slide:
     title: str
     exercise: Printed
     answered: bool
+    lines: int = 0  # kept free for the working
+
+
+@dataclass(frozen=True)
+class Deck:
+    opening: Opening
+    slides: list[Slide]
+    closing: Closing | None

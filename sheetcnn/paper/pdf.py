@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -13,16 +14,18 @@ import numpy as np
 import typst
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.paper.elements import Answer, Worked, rich
+from sheetcnn.paper.elements import Answer, Figure, Worked, rich
+from sheetcnn.paper.font import FONT_FOLDER
 from sheetcnn.paper.pages import Slide
 
 LAYOUTS = Path(str(files("sheetcnn.templates") / "paper"))
 PAPERS = {"a4": "a4", "letter": "us-letter"}
+LARGE_PRINT = 18  # points
 _COPIES_AT_ONCE = 48
 _COPIES_IN_A_LOT = 6  # beyond that. Typst keeps the pages of its last ten runs in memory
-# Typst brings its own fonts for these. Others may need the system's, which are slow to list.
+# Our own fonts and Typst's have these. Others may need the system's, which are slow to list.
 _ALWAYS_THERE = frozenset(map(chr, [10, *range(0x20, 0x7F), *range(0xA0, 0x180)])) | set(
-    "−–—‘’“”…→σ≤≥½√"
+    "−–—‘’“”…→←↓↑σ≤≥½√∂Σηδ≈≠′₀₁₂₃₄₅₆₇₈₉ᵢⱼᶻᵀŷ⁰⁴⁵⁶⁷⁸⁹⁻•"
 )
 # Scripts whose letters join or change places: Arabic to Myanmar, Khmer, Mongolian and their kin.
 _SHAPED = re.compile("[\u0600-\u109f\u1700-\u18af\u1900-\u1c4f\ua800-\uaaff\uabc0-\uabff]+")
@@ -32,18 +35,15 @@ _UNSHAPED_FONT = re.compile("Math|Unifont|LastResort")
 
 @cache
 def _fonts(system: bool) -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=system)
+    return typst.Fonts(include_system_fonts=system, font_paths=[FONT_FOLDER])
+
+
+def _inputs(data: str) -> dict[str, Any]:
+    return {"font_paths": _fonts(not set(data) <= _ALWAYS_THERE), "sys_inputs": {"data": data}}
 
 
 def _compile(layout: str, data: str, **settings: Any) -> Any:
-    return typst.compile(
-        LAYOUTS / f"{layout}.typ",
-        font_paths=_fonts(not set(data) <= _ALWAYS_THERE),
-        sys_inputs={"data": data},
-        timestamp=0,
-        pdf_tags=False,
-        **settings,
-    )
+    return typst.compile(LAYOUTS / f"{layout}.typ", timestamp=0, **_inputs(data), **settings)
 
 
 def captions(texts: list[str]) -> list[bytes]:
@@ -83,7 +83,7 @@ def _are_shaped(texts: list[str]) -> bool:
     return not any(_UNSHAPED_FONT.search(font.get("/BaseFont", "")) for font in fonts)
 
 
-def _as_json(data: object, answers: bool) -> str:
+def _as_json(data: object, answers: bool, is_large: bool = False) -> str:
     def plain(value: Any) -> object:
         if isinstance(value, Worked):
             return {"worked": value.value}
@@ -91,6 +91,14 @@ def _as_json(data: object, answers: bool) -> str:
             return {"answer": value.value if answers else None}
         if isinstance(value, np.ndarray):
             return value.round(2).tolist()
+        if isinstance(value, Figure):
+            pieces = value.drawing.pieces() if is_large and not value.inline else [value.drawing]
+            return {
+                "is": "figure",
+                "alt": value.alt,
+                "inline": value.inline,
+                "pieces": [each.json for each in pieces],
+            }
         if isinstance(value, Slide):
             return vars(value) | {"exercise": json.loads(_as_json(value.exercise, value.answered))}
         spans = {"words": rich(value.words)} if hasattr(value, "words") else {}
@@ -99,26 +107,46 @@ def _as_json(data: object, answers: bool) -> str:
     return json.dumps(data, default=plain, ensure_ascii=False)
 
 
+@contextmanager
+def _reporting_maths(text: str) -> Iterator[None]:
+    """Maths is the only part of a lesson that Typst reads as its own language."""
+    try:
+        yield
+    except (typst.TypstError, RuntimeError) as error:
+        if '["maths", ' not in text:
+            raise
+        cause = str(error).strip().splitlines()[0]
+        raise SheetcnnError(
+            f"Some maths between $$ signs cannot be set ({cause}). Correct it."
+        ) from error
+
+
+def query(layout: str, data: dict[str, Any], label: str, paper: str) -> Any:
+    """The value that the layout gives this label, when it is set without answers."""
+    text = _as_json({**data, "paper": PAPERS[paper]}, answers=False)
+    with _reporting_maths(text):
+        found = typst.query(LAYOUTS / f"{layout}.typ", label, "value", True, **_inputs(text))
+    return json.loads(found)
+
+
 def render(layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4") -> bytes:
     """Without `answers`, they are dropped here, before Typst sees anything."""
-    text = _as_json({**data, "paper": PAPERS[paper]}, answers)
+    text = _as_json({**data, "paper": PAPERS[paper]}, answers, data.get("size") == LARGE_PRINT)
     if missing := unprintable(char for char in set(text) if char.isalpha() or ord(char) > 0x1F000):
         raise SheetcnnError(
             f"No font on this computer has the letters {' '.join(sorted(missing)[:8])}. "
             "Install a font that does, such as one of the Noto fonts."
         )
-    return bytes(_compile(layout, text))
+    with _reporting_maths(text):
+        return bytes(_compile(layout, text))
 
 
 def render_copies(layout: str, data: dict[str, Any], copies: list[Any], paper: str = "a4") -> bytes:
     """Many pupils' pages, without answers. To bound its memory, Typst gets a few at a time."""
     if len(copies) <= _COPIES_AT_ONCE:
         return render(layout, {**data, "copies": copies}, answers=False, paper=paper)
-    from pypdf import PdfWriter
+    from sheetcnn.paper.joining import joined
 
-    joined, stream = PdfWriter(), BytesIO()
-    for start in range(0, len(copies), _COPIES_IN_A_LOT):
-        some = copies[start : start + _COPIES_IN_A_LOT]
-        joined.append(BytesIO(render_copies(layout, data, some, paper)))
-    joined.write(stream)
-    return stream.getvalue()
+    starts = range(0, len(copies), _COPIES_IN_A_LOT)
+    lots = (copies[start : start + _COPIES_IN_A_LOT] for start in starts)
+    return joined(render_copies(layout, data, lot, paper) for lot in lots)

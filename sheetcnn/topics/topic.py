@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -10,10 +12,12 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.network.model import Network
 from sheetcnn.packs.scheme import Order
+from sheetcnn.reading.pictures.pixels import is_grid, small_png
 from sheetcnn.scene.options import Options, Picture
 from sheetcnn.sheets.look import palette_named
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table
+from sheetcnn.words import words
 
 Numbers = dict[str, Array]  # the values of editable blocks, by block name
 
@@ -31,12 +35,20 @@ class Topic(ABC):
     """One kind of workbook, set up by a lesson's [workbook] table."""
 
     takes_picture = False
-    subject = "the picture"  # what the text calls the thing in it
+    picture: Path | None = None  # the file that the pupils' pixels come from
+    subject = words("lesson.subject_picture")  # what the text calls the thing in it
     network: Network | None = None
     orders: ClassVar[dict[str, Order]] = {}  # of editable blocks whose numbers must keep one
 
     def __init__(self, table: Table, choices: Choices) -> None:
         self.palette = palette_named(choices.options.get("palette", "red-green"))
+
+    @cached_property
+    def photo(self) -> bytes | None:
+        """The pupils' picture as a PNG, before it became pixels."""
+        if not (self.picture and self.network) or is_grid(self.picture):
+            return None
+        return small_png(self.picture, self.network.preparation.crop)
 
     @abstractmethod
     def standard(self) -> Numbers:

@@ -1,19 +1,32 @@
-// How each element of sheetcnn/paper/elements.py is drawn. Black and grey only: pages get photocopied.
+// How each element of sheetcnn/paper/elements.py is drawn. Everything must survive a photocopier.
+// Lengths are in em, so the same elements serve for large print and for slides.
+#import "drawing.typ": draw-figure
 #let data = json(bytes(sys.inputs.data))
-#let pale = luma(238)
+#let ink = rgb("#1f2a44")
+#let pale = luma(242)
 #let answer-ink = rgb("#0b3d91")
-
-// Typst reuses the layout of what all pupils' pages share, unless it holds an element that has a
-// location, such as par, strong or emph. These look the same and have none.
-#let prose = block.with(spacing: auto)
+#let usual-size = 10.5pt
+#let is-large = data.at("size", default: 0) >= 18
+// A length that is so many millimetres at the usual size of type.
+#let mm(count) = count * 1mm / usual-size * 1em
+// In large print, nothing is smaller than the body text.
+#let small(body, size: 0.88) = text(size: if is-large { 1em } else { size * 1em }, body)
 #let bold = text.with(weight: "bold")
 #let italic = text.with(style: "italic")
 
-#let document-style(body, size: 11pt) = {
+#let document-style(body, size: usual-size) = {
   set document(title: data.title)
-  set text(font: "Libertinus Serif", size: size, lang: data.at("language", default: "en"), hyphenate: false)
-  set par(leading: 0.55em, spacing: 0.7em)
-  set block(spacing: 0.7em)
+  set text(font: "Noto Sans", size: size, lang: data.at("language", default: "en"), hyphenate: false)
+  set par(leading: 0.58em, spacing: 0.75em)
+  set block(spacing: 0.75em)
+  set list(spacing: 0.65em)
+  set heading(outlined: false, bookmarked: false)
+  show heading: set text(size: size, fill: ink)
+  show heading.where(level: 1): set block(above: 0pt, below: 0pt)
+  show heading.where(level: 2): set block(above: 1.5em, below: 0.75em)
+  show heading.where(level: 3): set block(above: 0pt, below: 0.7em)
+  show figure: set block(spacing: 0.85em, breakable: is-large)
+  show math.equation: set text(size: 1.12em, weight: 450)
   // Typst's own list has Punjabi, and lacks Sorani and Dari.
   let leftwards = data.at("language", default: "en") in ("ar", "ckb", "dv", "fa", "he", "ks", "prs", "ps", "sd", "ug", "ur", "yi")
   set text(dir: if leftwards { rtl } else { ltr })
@@ -24,23 +37,30 @@
   } else { body }
 }
 
-#let typed(words) = text(font: "DejaVu Sans Mono", size: 0.84em, words)
-// A long formula may break after a separator, and nowhere else.
-#let unbroken(formula) = formula.matches(regex("[^;,]*[;,]|[^;,]+")).map(part => box(part.text)).join(sym.zws)
-#let answered(body) = text(fill: answer-ink, weight: "bold", style: "italic", body)
-#let shown(cell) = {
-  if type(cell) == str { cell }
-  else if "worked" in cell { text(style: "italic", cell.worked) }
-  else if cell.answer != none { answered(cell.answer) }
-}
-#let is-worked(cell) = type(cell) == dictionary and "worked" in cell
+#let main-title(title) = heading(level: 1, text(size: if is-large { 1.4em } else { 1.85em }, title))
+#let section-title(title) = heading(level: 2, text(size: 1.25em, title))
+#let footer(left) = small(size: 0.8, text(fill: luma(80), grid(columns: (1fr, auto), left, context counter(page).display())))
 
-#let spans(parts) = for (kind, value) in parts {
+#let typed(words) = small(text(font: "DejaVu Sans Mono", words), size: 0.9)
+// A long formula may break after a separator or a sign, and nowhere else.
+#let unbroken(formula) = formula.matches(regex("[^;,+*]*[;,+*]|[^;,+*]+")).map(part => box(part.text)).join(sym.zws)
+#let answered(body) = text(fill: answer-ink, weight: "bold", style: "italic", body)
+
+#let spans(parts, display: false) = for (kind, value) in parts {
   if kind == "plain" { value }
   else if kind == "bold" { bold(value) }
   else if kind == "code" { box({ set text(dir: ltr); typed(value) }) }
-  else { box(width: 8em, stroke: (bottom: 0.5pt), outset: (bottom: 2pt), align(center, shown(value))) }
+  else {
+    let body = eval(value, mode: "math").body
+    box(math.equation(alt: value, if display { math.display(body) } else { body }))
+  }
 }
+#let shown(cell) = {
+  if type(cell) == str { cell }
+  else if "worked" in cell { italic(cell.worked) }
+  else if cell.answer != none { answered(cell.answer) }
+}
+#let is-worked(cell) = type(cell) == dictionary and "worked" in cell
 
 // A label in the margin. A grid would do it too, but lays out its cells twice.
 #let hanging(label, indent, body) = block(width: 100%, {
@@ -48,138 +68,151 @@
   align(end, block(width: 100% - indent, align(start, body)))
 })
 
-#let draw-grid(it, zoom) = {
-  let (width, height) = (it.width * zoom * 1mm, it.side * zoom * 1mm)
+#let draw-grid(it) = {
+  // Small cells have small numbers, except in large print, where the cells grow instead.
+  let share = calc.min(1, it.side * 1.55 / 10.5)
+  let grow = if is-large { 1 / share } else { 1 }
+  let (width, height) = (mm(it.width * grow), mm(it.side * grow))
   let (rows, columns) = (it.rows.len(), it.rows.first().len())
-  let cells = it.rows.flatten().map(shown)
   let fill = if it.greys != none {
     // Darkest is a mid grey, so that black numbers survive a photocopier.
-    (x, y) => luma(int(175 + 80 * it.greys.at(y).at(x)))
-  } else if it.blocks != none and zoom > 1 {
-    (x, y) => if calc.odd(calc.quo(y, it.blocks.at(0)) + calc.quo(x, it.blocks.at(1))) { luma(225) }
+    (x, y) => luma(int(165 + 90 * it.greys.at(y).at(x)))
   } else if is-worked(it.rows.first().first()) {
     (x, y) => if is-worked(it.rows.at(y).at(x)) { pale }
   }
   let heavy = if it.blocks == none { () } else {
     let (down, across) = it.blocks
-    range(0, rows + 1, step: down).map(y => grid.hline(y: y, stroke: 2pt * zoom))
-    range(0, columns + 1, step: across).map(x => grid.vline(x: x, stroke: 2pt * zoom))
+    range(0, rows + 1, step: down).map(y => table.hline(y: y, stroke: 0.17em))
+    range(0, columns + 1, step: across).map(x => table.vline(x: x, stroke: 0.17em))
   }
+  let is-blank = it.rows.flatten().any(cell => type(cell) == dictionary)
+  let cells = it.rows.flatten().map(cell => small(shown(cell), size: share))
   let body = box(width: columns * width, height: rows * height, {
-    set text(size: calc.min(10.5, it.side * 1.55) * zoom * 1pt, dir: ltr)
-    grid(columns: (width,) * columns, rows: height, stroke: 0.45pt + if it.boxes.len() > 0 { luma(120) } else { black }, fill: fill, align: center + horizon, ..cells, ..heavy)
+    set text(dir: ltr)
+    table(columns: (width,) * columns, rows: height, inset: 0pt, stroke: if is-blank { 0.06em } else { 0.045em + luma(110) }, fill: fill, align: center + horizon, ..cells, ..heavy)
     for (n, (x, y, w, h, label)) in it.boxes.enumerate() {
-      let stroke = (2.3pt, (thickness: 2.3pt, dash: (7pt, 3pt)), (thickness: 2.3pt, dash: "dotted"), 3pt + luma(150), 1pt).at(calc.rem(n, 5))
+      let stroke = (0.22em, (thickness: 0.22em, dash: (0.66em, 0.3em)), (thickness: 0.22em, dash: "dotted"), 0.3em + luma(150), 0.1em).at(calc.rem(n, 5))
       place(top + left, dx: x * width, dy: y * height, rect(width: w * width, height: h * height, stroke: stroke))
       if label != "" {
-        let tag = box(fill: white, inset: 1pt, text(size: 9pt * zoom, bold(label)))
-        place(top + left, dx: x * width + 1.5pt, dy: y * height + 1.5pt, tag)
-        place(bottom + right, dx: (x + w - columns) * width - 1.5pt, dy: (y + h - rows) * height - 1.5pt, tag)
+        let tag = box(fill: white, inset: 0.1em, small(bold(label), size: 0.85))
+        place(top + left, dx: x * width + 0.15em, dy: y * height + 0.15em, tag)
+        place(bottom + right, dx: (x + w - columns) * width - 0.15em, dy: (y + h - rows) * height - 0.15em, tag)
       }
     }
   })
   if it.rulers != none {
-    set text(size: 7.5pt * zoom)
-    let (down, across) = it.rulers
-    body = grid(columns: 2, gutter: 2pt, [],
-      text(size: 7.5pt * zoom, grid(columns: (width,) * columns, align: center, ..across)),
-      text(size: 7.5pt * zoom, grid(rows: height, align: right + horizon, ..down)), body)
+    let (down, across) = it.rulers.map(names => names.map(small.with(size: 0.72)))
+    body = grid(columns: 2, gutter: 0.2em, [], grid(columns: (width,) * columns, align: center, ..across), grid(rows: height, align: right + horizon, ..down), body)
   }
-  stack(spacing: 0.35em, align(center, text(size: 0.88em, style: "italic", it.title + sym.zws)), align(center, body))
+  stack(spacing: 0.45em, align(center, small(it.title + sym.zws)), align(center, body))
 }
 
-#let draw(it, zoom: 1) = {
-  if type(it) == str { return pad(top: 0.6em, text(size: 1.3em, it)) }
+// A figure grows with the type as far as the page allows. In large print its pieces wrap.
+#let draw-pieces(it) = layout(room => {
+  let wanted = text.size / usual-size * if is-large { 1.4 } else { 1 }
+  let pieces = it.pieces.map(piece => {
+    let scale = calc.min(wanted, room.width / (piece.width * 1mm), if is-large { 150 / piece.height } else { 9 })
+    pdf.artifact(draw-figure(piece, scale: scale))
+  })
+  if pieces.len() == 1 { align(center, pieces.first()) } else { align(center, par(leading: 1em, pieces.map(box.with(baseline: 50%)).join(h(0.3em)))) }
+})
+
+#let draw(it) = {
+  if type(it) == str { return pad(top: 1em, text(size: 1.3em, it)) }
   let kind = it.is
   set text(dir: ltr) if kind in ("grid", "row")
-  if kind == "paragraph" { prose(spans(it.words)) }
-  else if kind == "gaps" { par(leading: 1.15em, spacing: 1.1em, it.pieces.map(piece => spans(piece.words) + if piece.entry != "" { spans((("gap", piece.entry),)) }).join()) }
+  if kind == "paragraph" { par(spans(it.words)) }
+  else if kind == "figure" { figure(alt: it.alt, kind: image, numbering: none, outlined: false, if it.inline { context pdf.artifact(draw-figure(it.pieces.first(), scale: text.size / usual-size)) } else { block(width: 100%, draw-pieces(it)) }) }
+  else if kind == "gaps" {
+    let gap(cell) = box(width: 8em, stroke: (bottom: 0.5pt), outset: (bottom: 2pt), align(center, shown(cell)))
+    par(leading: 1.2em, spacing: 1.2em, it.pieces.map(piece => spans(piece.words) + if piece.entry != "" { gap(piece.entry) }).join())
+  }
   else if kind == "formula" {
     let hidden = type(it.text) != str
     let words = if hidden { it.text.answer } else { it.text }
-    let body = if words == none { v(1.1em) } else { text(dir: ltr, fill: if hidden { answer-ink } else { black }, weight: if hidden { "bold" } else { "regular" }, typed(unbroken(words))) }
-    block(width: 100%, inset: (x: 6pt, y: 4.5pt), radius: 2pt, stroke: 0.5pt, fill: if not hidden { luma(246) }, spacing: 0.5em, body)
+    let body = if words == none { v(1.35em) } else { text(dir: ltr, fill: if hidden { answer-ink } else { black }, weight: "bold", typed(unbroken(words))) }
+    block(width: 100%, inset: (x: 0.6em, y: 0.5em), radius: 0.25em, stroke: 0.06em, fill: if not hidden { pale }, spacing: 0.55em, body)
   }
-  else if kind == "grid" { box(draw-grid(it, zoom)) }
-  else if kind == "arrow" { stack(spacing: 0.2em, align(center, text(size: 0.85em, style: "italic", it.text)), align(center, text(size: 1.4em, sym.arrow.r))) }
+  else if kind == "grid" { box(draw-grid(it)) }
+  else if kind == "arrow" { pad(top: 0.4em, stack(spacing: 0.25em, align(center, small(it.text)), align(center, text(size: 1.4em, sym.arrow.r)))) }
   else if kind == "row" {
     // An arrow stays on the line of whatever it points at.
     let groups = ((),)
     for part in it.parts {
-      groups.last().push(draw(part, zoom: zoom))
+      groups.last().push(draw(part))
       if type(part) != str and part.is != "arrow" { groups.push(()) }
     }
-    let group(parts) = box(baseline: 50%, if parts.len() == 1 { parts.first() } else { grid(columns: parts.len(), column-gutter: 0.65em, align: horizon, ..parts) })
-    par(leading: 1em, spacing: 0.8em, groups.filter(parts => parts != ()).map(group).join(h(0.65em, weak: true) + sym.zws))
+    let group(parts) = box(baseline: 50%, if parts.len() == 1 { parts.first() } else { grid(columns: parts.len(), column-gutter: 0.8em, align: horizon, ..parts) })
+    par(leading: 1em, spacing: 0.75em, groups.filter(parts => parts != ()).map(group).join(h(0.8em, weak: true) + sym.zws))
   }
   else if kind == "table" {
     let writing = it.rows.flatten().any(cell => type(cell) == dictionary)
+    let room = if it.head.len() > 6 or is-large { 3.2em } else { 5em }
     table(
-      columns: it.head.len(), rows: if writing { (auto, 7.5mm * zoom) } else { auto },
-      stroke: 0.45pt, inset: (x: 0.75em, y: 0.4em), align: center + horizon,
+      columns: it.head.len(), stroke: 0.045em + luma(110), inset: (x: 0.65em, y: if writing { 0.62em } else { 0.45em }), align: center + horizon,
       fill: (x, y) => if y == 0 or is-worked(it.rows.at(y - 1).at(x)) { pale },
       table.header(..it.head.map(bold)),
-      ..it.rows.flatten().map(cell => if type(cell) == str { cell } else { box(width: 5.5em, shown(cell)) }),
+      ..it.rows.flatten().map(cell => if type(cell) == str { cell } else { box(width: room, shown(cell)) }),
+    )
+  }
+  else if kind == "wordtable" {
+    let count = it.rows.first().len()
+    let is-blank(x) = it.rows.any(row => "answer" in row.at(x))
+    let writing = range(count).any(is-blank)
+    let cell(it) = if "answer" not in it { spans(it.words, display: true) }
+      else if it.answer == none { box(height: 1.3em) } else { text(fill: answer-ink, spans(it.answer.words, display: true)) }
+    table(
+      columns: range(count).map(x => if is-blank(x) or (x == count - 1 and not writing) { 1fr } else { auto }),
+      stroke: if writing { 0.045em + luma(110) } else { (x: none, y: 0.04em + luma(190)) },
+      inset: (x: 0.6em, y: 0.42em), align: start + horizon, fill: (_, y) => if y == 0 and it.head != () { pale },
+      ..if it.head != () { (table.header(..it.head.map(each => bold(spans(each.words)))),) },
+      ..it.rows.flatten().map(each => table.cell(breakable: false, cell(each))),
     )
   }
   else if kind == "blanks" {
-    let pairs = it.boxes.map(((words: label, entry: cell)) => {
-      let long = cell.answer != none and cell.answer.len() > 10
-      (spans(label), box(width: if long { auto } else { 6em }, inset: (x: 3pt), height: 2.05em, stroke: 0.45pt, align(center + horizon, shown(cell))))
+    let pairs = it.boxes.map(((words, entry)) => {
+      let long = entry.answer != none and entry.answer.len() > 9
+      (spans(words), box(width: if long { auto } else { it.width * 1em }, inset: (x: 0.3em), height: 2.1em, stroke: 0.06em, align(center + horizon, shown(entry))))
     })
-    let labelled = grid.with(columns: 2, column-gutter: 0.45em, row-gutter: 0.3em, align: horizon)
+    let labelled = grid.with(columns: 2, column-gutter: 0.5em, row-gutter: 0.35em, align: horizon)
     if it.stacked { labelled(..pairs.flatten()) }
-    else { par(leading: 0.5em, pairs.map(pair => box(labelled(..pair))).join(h(1.1em, weak: true) + sym.zws)) }
+    else { par(leading: 0.5em, pairs.map(pair => box(labelled(..pair))).join(h(1.2em, weak: true) + sym.zws)) }
   }
   else if kind == "lines" {
     let label = if it.label != "" { italic(it.label) + h(0.5em) }
     let answer = it.answer.answer
-    if answer != none { if answer.words != () { par(label + answered(spans(answer.words))) } }
+    if answer != none { if answer.words != () { par(label + text(fill: answer-ink, style: "italic", spans(answer.words))) } }
     else {
-      grid(columns: 1fr, rows: (1.9em,) * it.count, stroke: (bottom: 0.4pt + luma(90)), align: bottom, inset: (bottom: 2pt), label, ..([],) * (it.count - 1))
+      block(spacing: 0.2em, grid(columns: 1fr, rows: (2.1em,) * it.count, stroke: (bottom: 0.04em + luma(110)), align: bottom + start, inset: (bottom: 0.25em), label, ..([],) * (it.count - 1)))
     }
   }
   else if kind == "steps" and it.steps.len() == 1 { it.steps.first().map(draw).join() }
   else if kind == "steps" {
-    for (n, parts) in it.steps.enumerate() { hanging(numbering("a)", n + 1), 1.5em, parts.map(draw).join()) }
+    enum(numbering: "a)", spacing: 0.65em, ..it.steps.map(parts => block(breakable: false, parts.map(draw).join())))
   }
   else if kind == "statements" {
-    grid(columns: (1.65em, auto) * it.columns, column-gutter: (0.5em, 1.4em) * it.columns, row-gutter: 0.3em, align: horizon,
-      ..it.boxes.map(((entry: mark, words)) => (
-        box(width: 1.65em, height: 1.65em, stroke: 0.45pt, align(center + horizon, shown(mark))), spans(words),
+    let columns = if is-large { calc.min(2, it.columns) } else { it.columns }
+    grid(columns: (1.7em, auto) * columns, column-gutter: (0.5em, 1.4em) * columns, row-gutter: 0.35em, align: horizon + start,
+      ..it.boxes.map(((entry, words)) => (
+        box(width: 1.7em, height: 1.7em, stroke: 0.06em, align(center + horizon, shown(entry))), spans(words),
       )).flatten())
   }
 }
 
-#let section-title(title) = block(sticky: true, above: 1.7em, below: 0.7em, width: 100%, stroke: (bottom: 0.9pt), inset: (bottom: 3.5pt), text(size: 1.2em, weight: "bold", title))
-
-// Only a long exercise may split across pages, and then between its grids.
-#let exercise(it) = block(breakable: it.long, above: 1.35em, sticky: it.number == none, {
-  let body = {
-    if it.words.len() > 0 { prose(spans(it.words)) }
-    it.body.map(draw).join()
-    let working = it.working.answer
-    if working != none and working.words.len() > 0 {
-      block(stroke: (left: 1.5pt + answer-ink), inset: (left: 6pt, y: 2pt), text(size: 0.9em, fill: answer-ink, spans(working.words)))
-    }
-  }
-  if it.number == none { body } else { hanging(bold(str(it.number)), 1.9em, body) }
-})
-
-#let worksheet(copy, words) = {
-  grid(columns: (1fr, auto), align: bottom, column-gutter: 1em,
-    text(size: 2em, weight: "bold", data.title),
-    if copy.name != none { text(size: 1.15em, copy.name) } else [#words.name #box(width: 58mm, stroke: (bottom: 0.5pt))],
-  )
-  if copy.partners != "" { align(right, text(size: 0.9em, style: "italic", copy.partners)) }
-  if copy.aims.len() > 0 {
-    block(width: 100%, fill: pale, inset: 8pt, radius: 3pt, above: 1em, { bold(words.aims); list(..copy.aims.map(aim => spans(aim.words))) })
-  }
-  for section in copy.parts {
-    if section.new_page { pagebreak(weak: true) }
-    let body = section-title(section.title) + section.exercises.map(exercise).join()
-    if section.together { block(breakable: false, above: 1.7em, body) } else { body }
-  }
+#let badge(number) = box(width: if number.len() > 2 or (is-large and number.len() > 1) { 2em } else { 1.55em }, height: 1.55em, radius: 0.78em, fill: ink,
+  align(center + horizon, small(text(fill: white, weight: "bold", number), size: 0.85)))
+#let working(it) = if it.working.answer != none and it.working.answer.words != () {
+  block(stroke: (left: 1.5pt + answer-ink), inset: (left: 0.6em, y: 0.2em), small(text(fill: answer-ink, spans(it.working.answer.words))))
 }
 
-#let footer(left) = text(size: 8.5pt, grid(columns: (1fr, auto), left, context counter(page).display()))
+// Only a long exercise may split across pages. A note stays with what follows it.
+#let exercise(it) = {
+  let body = {
+    if it.words != () { block(sticky: it.body != (), spans(it.words)) }
+    it.body.map(draw).join()
+    working(it)
+  }
+  let is-note = it.number == none
+  block(breakable: it.long or is-large, above: if is-note { 0.95em } else { 1.35em }, sticky: is-note and it.body == () and not is-large,
+    if is-note { body } else { hanging(move(dy: -0.42em, badge(it.number)), 2.3em, body) })
+}

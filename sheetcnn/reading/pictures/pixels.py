@@ -1,6 +1,7 @@
 """A picture, a sample or a grid of numbers becomes (channels, height, width) pixels."""
 
 from dataclasses import dataclass, replace
+from io import BytesIO
 from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 COLOURS: tuple[Channel, ...] = ("red", "green", "blue")
 MIN_DETAIL = 1_000  # pixels on the shorter side: enough to keep a thin pen line
+PRINTED_PIXELS = 360  # on the longer side
 FLAT = 24  # a grid that spans fewer grey levels than this looks blank
 
 
@@ -187,3 +189,12 @@ def _prepare_grid(grid: Array, preparation: Preparation, source: str | Path) -> 
                 "needs greys from 0 to 255. Leave it out."
             )
     return _tone(_stack([grid], preparation.channel), preparation, white_of(grid))
+
+
+def small_png(path: Path, region: tuple[float, float, float, float] | None = None) -> bytes:
+    """A picture, or a region of it, with as many pixels as a small print of it needs."""
+    image, stream = open_picture(path, 4 * PRINTED_PIXELS), BytesIO()
+    image = crop(image, region) if region else image
+    image.thumbnail((PRINTED_PIXELS, PRINTED_PIXELS))
+    image.save(stream, "PNG")
+    return stream.getvalue()

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from sheetcnn import catalogue
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.layers.pool import Pool
@@ -25,6 +26,7 @@ from sheetcnn.sheets.stages import Stage, add_layer
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table, is_number
 from sheetcnn.topics.topic import Choices, Numbers, Topic
+from sheetcnn.words import words
 
 
 def _read_options(table: Table) -> Options:
@@ -77,12 +79,14 @@ class ForwardPassTopic(Topic):
                 raise
             raise SheetcnnError(f"In {table.file}, [workbook]: {error}") from error
         self.network, self.palette = self.scene.network, self.scene.palette
+        if isinstance(
+            shown := choices.picture or picture or self.network.default_input, str | Path
+        ):
+            self.picture, self.subject = catalogue.find("samples", shown), Path(shown).stem
         if choices.picture:
-            self.subject = "my object"
+            self.subject = words("lesson.subject_own")
         elif self.scene.pixels.ndim == 1:
-            self.subject = "the input"
-        elif isinstance(shown := picture or self.network.default_input, str):
-            self.subject = Path(shown).stem
+            self.subject = words("lesson.subject_numbers")
         if max(self.scene.pixels.shape) > MAX_LESSON_SIDE and self.scene.pixels.ndim == 3:
             raise SheetcnnError(
                 f"A picture for pupils can be at most {MAX_LESSON_SIDE} cells a side. "

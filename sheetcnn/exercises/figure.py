@@ -1,0 +1,92 @@
+"""What all figures share: a text above, a caption below, and a description for screen readers."""
+
+from collections.abc import Sequence
+from dataclasses import field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from sheetcnn import catalogue
+from sheetcnn.arrays import Array
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item, between
+from sheetcnn.exercises.words import PLACEHOLDER
+from sheetcnn.network.preparation import Channel, Preparation
+from sheetcnn.paper import elements as e
+from sheetcnn.paper.drawing import Drawing
+from sheetcnn.reading.networks.typed_numbers import beside
+from sheetcnn.reading.pictures.pixels import is_grid, read_pixels
+from sheetcnn.words import entry
+
+if TYPE_CHECKING:
+    from sheetcnn.topics.topic import Topic
+
+
+def colours(topic: "Topic") -> tuple[str, str]:
+    return topic.palette.negative, topic.palette.positive
+
+
+class Figure(Item):
+    """A worked figure. It is the same for every pupil, so it never shows a pupil's numbers."""
+
+    words_id: ClassVar[str]  # its table in the catalogue, with `alt` and its labels
+
+    text: Text = Text()
+    caption: Text = Text()
+    alt: Text = Text()
+    labels: dict[Text, Text] = field(default_factory=dict)  # in place of the catalogue's
+
+    def __post_init__(self) -> None:
+        known = entry(self.words_id).keys() - {"alt"}
+        for key in self.labels.keys() - known:
+            raise key.error(f"has {key}, which is unknown. Use {', '.join(sorted(known))}.")
+
+    def label(self, key: str, **values: object) -> str:
+        text = str(self.labels.get(Text(key), entry(self.words_id)[key]))
+        return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
+
+    def draw(self, topic: "Topic") -> Drawing:
+        raise NotImplementedError
+
+    def frames(self, topic: "Topic") -> Sequence[Drawing]:
+        """For the board, a slide each. They are all of one size."""
+        return [self.draw(topic)]
+
+    def _exercise(self, drawing: Drawing, context: Context, **values: str) -> Exercise:
+        alt = context.fill(self.alt) or self.label("alt", **values)
+        body: list[e.Element] = [e.Figure(drawing, alt)]
+        if self.caption and not context.on_board:
+            body.append(e.Paragraph(context.fill(self.caption)))
+        return Exercise(context.fill(self.text), body, numbered=False, source="words")
+
+    def make(self, context: Context) -> Exercise:
+        topic = context.facts.topic
+        if not context.on_board:
+            return self._exercise(_drawn_once(self, topic), context)
+        slides = [self._exercise(frame, context) for frame in self.frames(topic)]
+        return replace(slides[0], steps=slides)
+
+
+@lru_cache(64)
+def _drawn_once(figure: Figure, topic: "Topic") -> Drawing:
+    return figure.draw(topic)
+
+
+class PictureFigure(Figure):
+    picture: str = "house"
+    size: Annotated[int, between(4, 28)] = 8
+    levels: Annotated[int, between(2, 256)] = 10
+
+    def path(self, topic: "Topic") -> Path:
+        """Its picture, or another if that is the one that the pupils have."""
+        names = beside(self.table, self.picture), "house", "banana"
+        paths = (catalogue.find("samples", name) for name in names)
+        return next(path for path in paths if path != topic.picture)
+
+    def pixels(self, topic: "Topic", channel: Channel = "grey") -> Array:
+        path = self.path(topic)
+        if is_grid(path):
+            return read_pixels(path, Preparation(channel=channel))
+        size = self.size, self.size
+        return read_pixels(path, Preparation(size, levels=self.levels, channel=channel))

@@ -1,0 +1,209 @@
+"""Figures about pictures and maps: pixels, convolution, ReLU, pooling, stride and flattening."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from sheetcnn.arrays import Array, describe_shape, white_of
+from sheetcnn.exercises.figure import Figure, PictureFigure, colours
+from sheetcnn.exercises.item import Numbers, between
+from sheetcnn.exercises.maps import ByHand, SmallGrid, apply_step
+from sheetcnn.paper.drawing import Drawing, beside
+from sheetcnn.paper.figures import grids, maps, pixels, stride, window
+from sheetcnn.reading.pictures.pixels import small_png
+from sheetcnn.reading.tables.grid import read_kernel
+
+if TYPE_CHECKING:
+    from sheetcnn.topics.topic import Topic
+
+_EDGE_KERNEL = "vertical-edge"
+
+
+class PixelsFigure(PictureFigure, kind="pixels-figure"):
+    """A photo beside its grid of greys, or beside its red, green and blue grids."""
+
+    words_id = "figures.pixels"
+
+    colour: bool = False
+
+    def draw(self, topic: "Topic") -> Drawing:
+        png, white = small_png(self.path(topic)), self.levels - 1
+        if self.colour:
+            names = [self.label(key) for key in ("photo", "red", "green", "blue")]
+            return pixels.colour_pixels(png, self.pixels(topic, "rgb"), white=white, captions=names)
+        return pixels.pixels(
+            png,
+            self.pixels(topic)[0],
+            white=white,
+            captions=(self.label("photo"), self.label("grid", size=self.size)),
+            key_labels=(self.label("black"), self.label("white")),
+        )
+
+
+class _SlidingFigure(PictureFigure):
+    numbers: SmallGrid | None = None  # in place of a picture
+    kernel: SmallGrid | None = None
+    stride: Annotated[int, between(1, 4)] = 1
+
+    def _source(self, topic: "Topic") -> Array:
+        return self.pixels(topic)[0] if self.numbers is None else self.numbers
+
+    def _kernel(self) -> Array:
+        return read_kernel(_EDGE_KERNEL) if self.kernel is None else self.kernel
+
+
+class WindowFigure(_SlidingFigure, kind="window-figure"):
+    """Window × kernel = sum. On the board, the window slides along its row."""
+
+    words_id = "figures.window"
+
+    place: Numbers | None = None  # its row and column in the map, from 1; else the strongest
+
+    def _drawings(self, topic: "Topic", along_the_row: bool) -> list[Drawing]:
+        picture, kernel, step = self._source(topic), self._kernel(), self.stride
+        result = apply_step("convolve", picture, kernel, step)
+        at = np.unravel_index(np.abs(result).argmax(), result.shape)
+        chosen = np.array(at) if self.place is None else self.place.ravel().astype(int) - 1
+        if chosen.shape != (2,) or not ((chosen >= 0) & (chosen < result.shape)).all():
+            raise self.table.wrong("place", f"[row, column] within {describe_shape(result.shape)}")
+        row, width = int(chosen[0]), result.shape[1]
+        keys = ("picture", "window", "kernel", "products", "sum", "map")
+
+        def drawn(column: int, filled: int | None) -> Drawing:
+            under = picture[row * step :, column * step :][: len(kernel), : len(kernel[0])]
+            is_asked = filled == row * width + column
+            return window.window(
+                picture,
+                kernel,
+                None if is_asked else under * kernel + 0.0,
+                result,
+                (row, column),
+                white=white_of(picture),
+                captions=list(map(self.label, keys)),
+                stride=step,
+                filled=filled,
+                like=result,
+                palette=colours(topic),
+            )
+
+        if not along_the_row:
+            return [drawn(int(chosen[1]), None)]
+        slid = [drawn(column, row * width + column + 1) for column in range(width)]
+        return [drawn(0, row * width), *slid, drawn(int(chosen[1]), None)]
+
+    def draw(self, topic: "Topic") -> Drawing:
+        return self._drawings(topic, along_the_row=False)[0]
+
+    def frames(self, topic: "Topic") -> list[Drawing]:
+        return self._drawings(topic, along_the_row=True)
+
+
+class StrideFigure(_SlidingFigure, kind="stride-figure"):
+    """The border of zeros, and the window's first places."""
+
+    words_id = "figures.stride"
+
+    padding: Annotated[int, between(0, 3)] = 0
+
+    def draw(self, topic: "Topic") -> Drawing:
+        picture, kernel = self._source(topic), self._kernel()
+        rows, columns = apply_step(
+            "convolve", np.pad(picture, self.padding), kernel, self.stride
+        ).shape
+        return stride.stride_and_padding(
+            picture,
+            (len(kernel), len(kernel[0])),
+            (rows, columns),
+            white=white_of(picture),
+            stride=self.stride,
+            padding=self.padding,
+            captions=[self.label("place", number=n + 1) for n in range(min(3, columns))],
+            output_caption=self.label("output", size=f"{rows}×{columns}"),
+            jump_label=self.label("jump", stride=self.stride),
+            padding_label=self.label("padding", padding=self.padding) if self.padding else "",
+        )
+
+
+class KernelsFigure(PictureFigure, kind="kernels-figure"):
+    """One picture, and the map that each of some kernels makes of it."""
+
+    words_id = "figures.kernels"
+
+    kernels: tuple[str, ...]
+    names: tuple[str, ...]  # of their maps
+
+    def draw(self, topic: "Topic") -> Drawing:
+        if not 1 <= len(self.kernels) == len(self.names) <= 3:
+            raise self.table.wrong("names", "a name for each of one to three kernels")
+        picture, palette = self.pixels(topic)[0], colours(topic)
+        shown = grids.thumbnail(picture, 27, white=white_of(picture))
+        panels = [grids.Panel(shown, self.label("picture"))]
+        for kernel, name in zip(map(read_kernel, self.kernels), self.names, strict=True):
+            made = grids.thumbnail(apply_step("convolve", picture, kernel), 25, palette=palette)
+            pair = beside([grids.grid(kernel, 5.5, palette=None), made], gap=2)
+            panels.append(grids.Panel(pair, name))
+        return grids.row([panels[0], grids.Arrow(), *panels[1:]])
+
+
+class StepsFigure(Figure, kind="steps-figure"):
+    """A small map through ReLU, pooling or both. On the board, each result comes in turn."""
+
+    words_id = "figures.steps"
+
+    numbers: SmallGrid
+    steps: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.steps not in (
+            ("relu",),
+            ("max",),
+            ("average",),
+            ("relu", "max"),
+            ("relu", "average"),
+        ):
+            raise self.table.wrong("steps", '"relu", "max" or "average", or "relu" and then a pool')
+
+    def _drawing(self, topic: "Topic", shown: int | None, highlight: int) -> Drawing:
+        """With only the first `shown` cells of the last map."""
+        *before, last = ByHand(list(self.steps), self.numbers, None).grids
+        is_hidden = np.arange(last.size).reshape(last.shape) >= (
+            last.size if shown is None else shown
+        )
+        return maps.map_steps(
+            [*before, np.where(is_hidden, np.nan, last)],
+            captions=[
+                self.label(key) for key in ("map", *(f"after_{step}" for step in self.steps))
+            ],
+            arrow_labels=list(map(self.label, self.steps)),
+            pool=None if self.steps[-1] == "relu" else 2,
+            highlight=divmod(highlight, last.shape[1]),
+            like=self.numbers,
+            palette=colours(topic),
+        )
+
+    def draw(self, topic: "Topic") -> Drawing:
+        is_relu = self.steps[-1] == "relu"
+        return self._drawing(topic, None, int(self.numbers.argmin()) if is_relu else 0)
+
+    def frames(self, topic: "Topic") -> list[Drawing]:
+        if self.steps[-1] == "relu":
+            return [self._drawing(topic, 0, 0), self.draw(topic)]
+        count = apply_step("max", self.numbers).size
+        return [self._drawing(topic, done, min(done, count - 1)) for done in range(count + 1)]
+
+
+class FlattenFigure(Figure, kind="flatten-figure"):
+    words_id = "figures.flatten"
+
+    numbers: SmallGrid
+
+    def draw(self, topic: "Topic") -> Drawing:
+        return maps.flatten(
+            self.numbers,
+            apply_step("flatten", self.numbers).ravel(),
+            captions=(self.label("map"), self.label("list", count=self.numbers.size)),
+            row_labels=[self.label("row", number=n + 1) for n in range(len(self.numbers))],
+            arrow_label=self.label("flatten"),
+            palette=colours(topic),
+        )

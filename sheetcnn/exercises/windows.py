@@ -1,0 +1,104 @@
+"""Exercises on one window of a convolution: its products, its sign, and a kernel to design."""
+
+import numpy as np
+
+from sheetcnn.arrays import Array
+from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item
+from sheetcnn.exercises.maps import SmallGrid, apply_step, kernel_grid, products
+from sheetcnn.paper import elements as e
+from sheetcnn.paper.figures.grids import grid
+from sheetcnn.reading.tables.grid import read_kernel
+
+_WHITE = 9
+_SIGNS = {-1: "−", 0: "0", 1: "+"}
+
+
+def _picture(window: Array, context: Context, numbers: bool) -> e.Figure:
+    alt = context.words("window_alt", rows=in_rows(e.numbers(window)))
+    return e.Figure(
+        grid(window, 6.5, white=max(_WHITE, window.max()), numbers=numbers), alt, inline=True
+    )
+
+
+class _WithKernel(Item):
+    kernel: SmallGrid | None = None
+
+    def _kernel(self) -> Array:
+        return read_kernel("vertical-edge") if self.kernel is None else self.kernel
+
+
+class Products(_WithKernel, kind="products"):
+    """Window × kernel = products, and their sum."""
+
+    def make(self, context: Context) -> Exercise:
+        kernel, words = self._kernel(), context.words
+        window = draw_until(
+            self.table,
+            lambda: context.rng.integers(1, _WHITE + 1, kernel.shape),
+            lambda drawn: abs((drawn * kernel).sum()) > 2,
+        )
+        each, total = (
+            e.numbers(window * kernel),
+            e.number(apply_step("convolve", window, kernel).item()),
+        )
+        parts: list[e.Element | str] = [
+            e.Grid(e.numbers(window), words("window"), side=8, greys=window / _WHITE),
+            "×",
+            kernel_grid(kernel, words("kernel"), 8),
+            "=",
+            e.Grid(e.to_fill(each, int(not context.on_board)), words("products"), side=9),
+            e.blanks([(words("sum"), total)]),
+        ]
+        working = f"{products(window, kernel)} = {total}."
+        return Exercise(
+            context.fill(self.text), [e.Row(parts)], total, working, sums=2 * kernel.size
+        )
+
+
+class Signs(_WithKernel, kind="signs"):
+    """Windows without numbers: edges each way, and a flat one. Is each sum −, 0 or +?"""
+
+    why: Text = Text()
+
+    def make(self, context: Context) -> Exercise:
+        rng, kernel = context.rng, self._kernel()
+        rows, columns = np.indices(kernel.shape)
+        edges = [
+            columns < rng.integers(1, len(kernel[0])),
+            columns >= rng.integers(1, len(kernel[0])),
+        ]
+        edges.append((rows < rng.integers(1, len(kernel))) ^ (rng.random() < 0.5))
+        windows = [np.where(is_light, _WHITE, rng.integers(1, 3)) for is_light in edges]
+        windows.append(np.full(kernel.shape, rng.integers(3, 7)))
+        parts: list[e.Element] = []
+        signs = []
+        for letter, position in zip("ABCD", rng.permutation(len(windows)), strict=True):
+            total = apply_step("convolve", windows[position], kernel).item()
+            signs.append(_SIGNS[int(np.sign(round(total, 9)))])
+            box = e.Blanks([e.Labelled(f"*{letter}*", e.Answer(signs[-1]))], width=2.4)
+            parts += [_picture(windows[position], context, numbers=False), box]
+        return Exercise(
+            context.fill(self.text), [e.Row(parts)], " ".join(signs), context.fill(self.why)
+        )
+
+
+class Design(Item, kind="design"):
+    """An empty grid for a kernel or a map of the pupil's own, beside an optional window."""
+
+    answer: SmallGrid  # one of the right ones
+    window: SmallGrid | None = None
+    label: Text = Text()
+    why: Text = Text()
+
+    def make(self, context: Context) -> Exercise:
+        label = context.fill(self.label) or context.words("your_kernel")
+        parts: list[e.Element] = [e.Grid(e.to_fill(e.numbers(self.answer)), label, side=8.5)]
+        if self.window is not None:
+            greys = self.window / max(self.window.max(), 1)
+            parts.insert(
+                0, e.Grid(e.numbers(self.window), context.words("window"), 8.5, greys=greys)
+            )
+        text, working = context.fill(self.text), context.fill(self.why)
+        return Exercise(text, [e.Row(parts)], "", working, sums=20, source="words")

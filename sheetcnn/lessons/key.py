@@ -1,0 +1,97 @@
+"""The teacher's key: what to know, the plan with its timings, and every pupil's answers."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from sheetcnn.exercises.base import Context
+from sheetcnn.lessons.pack import Pack
+from sheetcnn.lessons.papers import KEY, Paper, context_for, elements_of, make_each
+from sheetcnn.lessons.script import Period, Section
+from sheetcnn.lessons.timing import minutes_for, words_in, work_of
+from sheetcnn.paper.elements import Paragraph
+from sheetcnn.paper.pages import Key, PlanRow
+
+
+@dataclass(frozen=True)
+class TimedPart:
+    section: Section
+    work: Counter[str]
+    minutes: float
+
+
+def timed_parts(pack: Pack) -> list[TimedPart]:
+    """The opening, each section and the summary. A lesson's own timings hold for its usual form."""
+    lesson, script, context = pack.lesson, pack.lesson.script, context_for(pack, pack.standard, KEY)
+    if lesson.period == Period() and any(section.minutes for section in lesson.sections):
+        return [TimedPart(each, Counter(), each.minutes) for each in lesson.sections]
+    start = words_in(script.question, script.story, script.say)
+    start.update(figures=int(bool(script.strip)), logins=int(bool(lesson.all_tasks)))
+    found = [(Section(lesson.words("opening"), say=script.say), start)]
+    for section in lesson.sections:
+        work = words_in(section.say) + Counter(minutes=section.talk)
+        work = sum((work_of(made) for _, made in make_each(section.item, context)), work)
+        found.append((section, work))
+    end = words_in(*script.summary, *script.glossary, *script.glossary.values(), script.remember)
+    found.append((Section(lesson.words("summary"), say=script.remember), end))
+    found = [(part, work + Counter(parts=1)) for part, work in found if +work]
+    return [TimedPart(part, work, max(1, minutes_for(work, script.level))) for part, work in found]
+
+
+def _plan(pack: Pack, parts: list[TimedPart], paper: Paper, context: Context) -> list[PlanRow]:
+    words, rows, elapsed = context.words, [], 0.0
+    for part in parts:
+        section, start = part.section, round(elapsed)
+        elapsed += part.minutes
+        time = words("minutes", start=start, end=round(elapsed)) if part.minutes else words("spare")
+        numbers = [paper.numbers[item] for item in section.item if item in paper.numbers]
+        questions = words("question", number=numbers[0]) if numbers else ""
+        if len(numbers) > 1:
+            questions = words("questions", first=numbers[0], last=numbers[-1])
+        texts = context.fill_each([section.say, section.expect, section.teacher])
+        rows.append(PlanRow(time, section.title, questions, *map(Paragraph, texts)))
+    if (length := pack.lesson.period.minutes) > round(elapsed) and any(part.work for part in parts):
+        time = words("minutes", start=round(elapsed), end=length)
+        notes = map(Paragraph, ("", "", words("time_left_note")))
+        rows.append(PlanRow(time, words("time_left"), "", *notes))
+    return rows
+
+
+def _answer_table(standard: Paper, each: list[Paper], nameless: set[str]) -> list[list[str]]:
+    """A row for each variant, with the exercises whose answers are not the key's own."""
+    differing = [
+        item
+        for item in standard.numbers
+        if any(paper.exercises[item].short != standard.exercises[item].short for paper in each)
+    ]
+    rows = [["", *(standard.numbers[item] for item in differing)]]
+    for paper in each:
+        names = [name for name in paper.variant.names if name not in nameless]
+        answers = (paper.exercises[item].short.replace(", ", "; ") for item in differing)
+        rows.append(["\n".join([paper.variant.code, *names]), *answers])
+    return rows if differing else []
+
+
+def make_key(
+    pack: Pack, parts: list[TimedPart], standard: Paper, each: list[Paper], nameless: set[str]
+) -> Key:
+    lesson, script, words = pack.lesson, pack.lesson.script, pack.lesson.words
+    context = context_for(pack, pack.standard, KEY)
+    has_plan = any(part.teacher or part.say or part.minutes for part in script.section)
+    before = [words("before" if lesson.period.laptops else "before_paper")] if has_plan else []
+    before += [words("before_class")] if each else []
+    work = sum((part.work for part in parts), Counter[str]())
+    basis = words("timing_basis", **{kind: work[kind] for kind in ("words", "sums", "formulas")})
+    support = {"slowest": script.slowest, "quickest": script.quickest}
+    copies = [standard.worksheet, standard.homework]
+    return Key(
+        background=list(map(Paragraph, context.fill_each(script.background))),
+        figure=elements_of(script.background_figure, context),
+        aims=list(map(Paragraph, context.fill_each(script.aims))) if script.story else [],
+        before=Paragraph(" ".join(before)),
+        plan=_plan(pack, parts, standard, context) if has_plan else [],
+        basis=basis if work else "",
+        mistakes=list(map(Paragraph, context.fill_each(script.mistakes))),
+        support=[Paragraph(words(who, text=context.fill(x))) for who, x in support.items() if x],
+        copies=[replace(copy, name=words("key")) for copy in copies if copy.parts],
+        pupils=_answer_table(standard, each, nameless),
+    )

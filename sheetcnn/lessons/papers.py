@@ -1,0 +1,104 @@
+"""One pupil's worksheet and homework: the lesson's items, made with that pupil's numbers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.facts import Facts
+from sheetcnn.exercises.item import Item
+from sheetcnn.lessons.pack import Pack, Variant
+from sheetcnn.lessons.script import Section
+from sheetcnn.paper.elements import Answer, Element, Paragraph
+from sheetcnn.paper.pages import Closing, Copy, Opening, Part, Printed
+
+# Each document has random numbers of its own, so that changing one leaves the others alone.
+WORKSHEET, BOARD, HOMEWORK, KEY = 1, 2, 3, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    variant: Variant
+    worksheet: Copy
+    homework: Copy
+    exercises: dict[Item, Exercise]
+    numbers: dict[Item, str]  # of the exercises that have one: 7, or H2 in the homework
+
+
+def context_for(pack: Pack, variant: Variant, document: int, printable: bool = True) -> Context:
+    lesson, palette = pack.lesson, pack.lesson.topic.palette
+    file = variant.file if printable else f"{variant.place:02}-….{pack.format}"
+    names = {
+        "file": f"`{file}`",
+        ";": pack.dialect.separator,
+        "subject": lesson.topic.subject,
+        "negative": palette.negative_name,
+        "positive": palette.positive_name,
+    }
+    facts = Facts(lesson.topic, variant.numbers, pack.dialect, names)
+    rng = np.random.default_rng([pack.record.edition.seed, variant.place, document])
+    application = "calc" if pack.format == "ods" else "excel"
+    return Context(facts, rng, lesson.words, application, document == BOARD, lesson.secret)
+
+
+def make_each(items: Iterable[Item | None], context: Context) -> Iterator[tuple[Item, Exercise]]:
+    """The exercise of each item that suits the lesson's network."""
+    network = context.facts.topic.network
+    kinds = {"", *(layer.kind for layer in network.layers)} if network else {""}
+    for item in filter(None, items):
+        if item.only_with.lower() in kinds and (exercise := item.make(context)):
+            yield item, exercise
+
+
+def elements_of(item: Item | None, context: Context) -> list[Element]:
+    return [part for _, exercise in make_each([item], context) for part in exercise.body]
+
+
+def opening(pack: Pack, context: Context) -> Opening:
+    """A lesson with no story opens with its aims instead."""
+    script = pack.lesson.script
+    return Opening(
+        context.words("series", title=script.title) if script.question else "",
+        context.fill(script.question) or script.title,
+        elements_of(script.strip, context),
+        context.fill(script.story),
+        [] if script.story else list(map(Paragraph, context.fill_each(script.aims))),
+    )
+
+
+def closing(pack: Pack, context: Context) -> Closing | None:
+    script = pack.lesson.script
+    summary = list(map(Paragraph, context.fill_each(script.summary)))
+    glossary = [
+        Paragraph(context.words("definition", word=word, meaning=context.fill(meaning)))
+        for word, meaning in script.glossary.items()
+    ]
+    remember = context.fill(script.remember)
+    return Closing(summary, glossary, remember) if summary or glossary or remember else None
+
+
+def make_paper(pack: Pack, variant: Variant, printable: bool = True) -> Paper:
+    lesson, code = pack.lesson, variant.code if variant.place else ""
+    context = context_for(pack, variant, WORKSHEET, printable)
+    exercises, numbers = dict[Item, Exercise](), dict[Item, str]()
+
+    def parts(sections: list[Section], context: Context, prefix: str) -> Iterator[Part]:
+        before = len(numbers)
+        for section in sections:
+            printed = []
+            for item, made in make_each((i for i in section.item if i.board != "only"), context):
+                exercises[item] = made
+                if made.numbered:
+                    numbers[item] = f"{prefix}{len(numbers) - before + 1}"
+                working = Answer(Paragraph(made.working))
+                printed.append(Printed(made.text, made.body, working, made.long, numbers.get(item)))
+            if printed:
+                yield Part(section.title, printed, section.new_page, section.together)
+
+    in_class = list(parts(lesson.sections, context, ""))
+    worksheet = Copy(opening(pack, context), in_class, closing(pack, context), code)
+    at_home = replace(context, rng=context_for(pack, variant, HOMEWORK).rng)
+    heading = Opening(lesson.words("series", title=lesson.script.title), lesson.words("homework"))
+    later = list(parts(lesson.homework, at_home, lesson.words("homework_number")))
+    return Paper(variant, worksheet, Copy(heading, later, None, code), exercises, numbers)

@@ -1,0 +1,101 @@
+"""What a lesson file says, as types. docs/lesson-files.md describes each key."""
+
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated, Literal
+
+from sheetcnn import exercises
+from sheetcnn.exercises.facts import Text
+from sheetcnn.exercises.item import Item, Laptops, Priority, between, read_record
+from sheetcnn.exercises.tasks import Task
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.kinds import import_topic_exercises
+
+LENGTHS = (30, 40, 60)  # minutes. Each takes the parts of one more priority
+
+
+def read_item(table: Table) -> Item:
+    for module in iter_modules(exercises.__path__, f"{exercises.__name__}."):
+        import_module(module.name)
+    if table.get("kind") not in [*Item.kinds]:
+        import_topic_exercises()
+    return read_record(Item.kinds[table.choice("kind", sorted(Item.kinds))], table, table=table)
+
+
+OneItem = Annotated[Item, lambda table, key: read_item(table.table(key))]
+Items = Annotated[tuple[Item, ...], lambda table, key: tuple(map(read_item, table.tables(key)))]
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    title: str
+    item: Items = ()
+    priority: Priority = 1
+    laptops: Laptops = "either"
+    homework: bool = False
+    say: Text = Text()  # aloud, by the teacher
+    expect: Text = Text()  # from the class
+    teacher: Text = Text()  # other notes for the plan
+    talk: Annotated[int, between(0, 60)] = 0  # minutes of discussion, besides the work on the page
+    minutes: Annotated[int, between(0, 600)] = 0  # in all, if the lesson has its own timings
+    new_page: bool = False
+    together: bool = False  # on one page
+
+
+@dataclass(frozen=True)
+class Period:
+    """The time and the equipment that a class has."""
+
+    minutes: int = 40
+    laptops: bool = True
+
+    def suits(self, part: Section | Item) -> bool:
+        return part.laptops != ("without" if self.laptops else "with")
+
+    def has_time_for(self, part: Section | Item) -> bool:
+        return part.priority <= LENGTHS.index(self.minutes) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """Everything in a lesson file but its workbook and its shared words."""
+
+    title: str
+    section: tuple[Section, ...]
+    description: str = ""
+    language: str = "en"
+    level: Literal["school", "university"] = "school"
+    file: str = "workbook"  # the name of the pupils' workbook
+    aims: tuple[Text, ...] = ()
+
+    question: Text = Text()  # the headline
+    strip: OneItem | None = None
+    story: Text = Text()
+    summary: tuple[Text, ...] = ()
+    glossary: dict[Text, Text] = field(default_factory=dict)
+    remember: Text = Text()
+
+    background: tuple[Text, ...] = ()  # what a teacher who is new to it must know
+    background_figure: OneItem | None = None
+    say: Text = Text()  # to open the lesson
+    mistakes: tuple[Text, ...] = ()
+    slowest: Text = Text()
+    quickest: Text = Text()
+    board: Items = ()  # more slides
+
+    def sections_for(self, period: Period) -> tuple[list[Section], list[Section]]:
+        """Those of the lesson, and those of the homework.
+
+        A section that there is no time for becomes homework, unless it has a marked task.
+        """
+        lesson, homework = [], []
+        for section in filter(period.suits, self.section):
+            items = tuple(filter(period.suits, section.item))
+            if period.has_time_for(section) and not section.homework:
+                kept = tuple(filter(period.has_time_for, items))
+                if kept or not section.item:
+                    lesson.append(replace(section, item=kept))
+            elif not any(isinstance(item, Task) and not item.optional for item in items):
+                homework.append(replace(section, item=items))
+        return lesson, homework

@@ -1,0 +1,41 @@
+// One pupil's pages, which the worksheet, the homework and the key all print.
+#import "elements.typ": *
+#let words = data.words
+
+// Letter is shorter than A4. With everything 4% smaller, its pages break in the same places.
+#let shrink = if data.paper == "a4" or is-large { 1 } else { 0.96 }
+#let margin = if shrink == 1 { (x: 16mm, top: 14mm, bottom: 16mm) } else { (x: (8.5in - 178mm * shrink) / 2, top: 9.5mm, bottom: 11in - 9.5mm - 267mm * shrink) }
+
+#let panel = block.with(width: 100%, fill: pale, inset: 0.9em, radius: 0.45em)
+#let bullets(paragraphs) = list(..paragraphs.map(each => spans(each.words)))
+
+#let opening(it, name, partners) = {
+  let signed = if name != none { text(size: 1.1em, name) } else [#words.name #box(width: 15em, stroke: (bottom: 0.5pt))]
+  if partners != "" { signed += small(italic(" " + partners)) }
+  block(below: 0.85em, grid(columns: (auto, 1fr), column-gutter: 1.5em, align: (bottom + start, bottom + end), small(text(fill: luma(80), upper(it.series))), signed))
+  main-title(it.headline)
+  v(0.9em, weak: true)
+  it.strip.map(draw).join()
+  if it.words != () { par(spans(it.words)) }
+  if it.aims != () { panel({ bold(words.aims); bullets(it.aims) }) }
+}
+
+#let closing(it) = block(breakable: is-large, above: 1.5em, {
+  let lists = ()
+  if it.summary != () { lists.push(heading(level: 3, words.summary) + bullets(it.summary)) }
+  if it.glossary != () { lists.push(heading(level: 3, words.glossary) + it.glossary.map(each => par(spacing: 0.65em, spans(each.words))).join()) }
+  if lists != () { panel(if is-large { lists.join(v(1em)) } else { grid(columns: (1fr,) * lists.len(), column-gutter: 1.6em, ..lists) }) }
+  if it.words != () {
+    block(width: 100%, stroke: 0.13em + ink, inset: 0.8em, radius: 0.45em, align(center, text(size: 1.1em, fill: ink, [#words.remember ] + bold(spans(it.words)))))
+  }
+})
+
+#let pupils-pages(copy) = {
+  opening(copy.opening, copy.name, copy.partners)
+  for part in copy.parts {
+    if part.new_page { pagebreak(weak: true) }
+    let body = section-title(part.title) + part.exercises.map(exercise).join()
+    if part.together and not is-large { block(breakable: false, above: 1.5em, body) } else { body }
+  }
+  if copy.closing != none { closing(copy.closing) }
+}
