@@ -98,11 +98,8 @@ def lesson(
         format=format,
         separator=separator,
     )
-    papers, workbooks, old_files = (
-        Papers(pack, large_print),
-        list(_workbooks(pack)),
-        pack.record.files,
-    )
+    papers, workbooks = Papers(pack, large_print), list(_workbooks(pack))
+    old_files = pack.record.files
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
         writing_folder(folder, force, map(on_disk, old_files)) as draft,
@@ -115,6 +112,7 @@ def lesson(
             if progress:
                 progress(count, len(files))
         for path, pdf in pdfs.items():
+            (draft / path).parent.mkdir(exist_ok=True)
             (draft / path).write_bytes(pdf.result())
         written = {path: fingerprint(draft / on_disk(path)) for path in files[:-1]}
         _check_replaceable(folder, old_files, written)

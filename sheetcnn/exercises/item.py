@@ -16,6 +16,7 @@ from typing import (
     get_type_hints,
 )
 
+from sheetcnn import layers
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise
 from sheetcnn.exercises.facts import Change, Text
@@ -34,6 +35,7 @@ def between(low: int, high: int) -> Callable[[Table, str], int]:
 Priority = Annotated[int, between(1, 3)]  # 1 is in every lesson, 2 from 40 minutes, 3 in an hour
 Laptops = Literal["with", "without", "either"]
 Board = Literal["also", "never", "only"]
+LayerKind = Annotated[str, lambda table, key: table.choice(key, list(layers.kinds()))]
 
 
 def _read_change(table: Table, key: str) -> Change:
@@ -95,7 +97,7 @@ class Item(_Fields):
     table: Table  # only so that a message can name the item's keys
     text: Text
     title: str = ""  # on the board, and for a task on Check
-    only_with: str = ""  # a kind of layer, without which the item is left out
+    only_with: LayerKind = ""  # without such a layer, the item is left out
     priority: Priority = 1
     laptops: Laptops = "either"
     board: Board = "also"

@@ -47,7 +47,7 @@ def make_each(items: Iterable[Item | None], context: Context) -> Iterator[tuple[
     network = context.facts.topic.network
     kinds = {"", *(layer.kind for layer in network.layers)} if network else {""}
     for item in filter(None, items):
-        if item.only_with.lower() in kinds and (exercise := item.make(context)):
+        if item.only_with in kinds and (exercise := item.make(context)):
             yield item, exercise
 
 

@@ -10,7 +10,7 @@
 #let bullets(paragraphs) = list(..paragraphs.map(each => spans(each.words)))
 
 #let opening(it, name, partners) = {
-  let signed = if name != none { text(size: 1.1em, name) } else [#words.name #box(width: 15em, stroke: (bottom: 0.5pt))]
+  let signed = if name != none { text(size: 1.1em, name) } else [#words.name #box(width: if is-large { 11em } else { 15em }, stroke: (bottom: 0.5pt))]
   if partners != "" { signed += small(italic(" " + partners)) }
   block(below: 0.85em, grid(columns: (auto, 1fr), column-gutter: 1.5em, align: (bottom + start, bottom + end), small(text(fill: luma(80), upper(it.series))), signed))
   main-title(it.headline)

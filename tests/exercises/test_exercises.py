@@ -10,7 +10,8 @@ from scipy.signal import correlate2d
 import sheetcnn
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
-from sheetcnn.lessons.lesson import load_lesson, read_item
+from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.script import read_item
 from sheetcnn.paper.elements import Answer, Grid, Paragraph
 from sheetcnn.spreadsheet.dialects import CALC
 from sheetcnn.toml_table import Table

@@ -117,24 +117,6 @@ def test_the_starter_is_valid(folders):
         assert schema_errors(folder / "pupils" / pack.variants[0].file)[:3] == []
 
 
-def test_each_pupil_gets_at_most_four_sides_and_starts_a_new_sheet(folders):
-    for folder in folders:
-        pages, pack = pdfs.pages(folder / "pupils/worksheet.pdf"), open_pack(folder)
-        for variant in pack.variants:
-            theirs = [n for n, page in enumerate(pages) if variant.code in page]
-            assert 1 <= len(theirs) <= 4
-            assert theirs[0] % 2 == 0
-
-
-def test_the_teacher_gets_a_40_minute_plan_a_board_and_every_pupils_answers(folders):
-    pack = open_pack(folders[0])
-    assert sum(section.minutes for section in pack.lesson.script.section) == 40
-    assert pdfs.pages(folders[0] / "teacher/board.pdf")
-    key = pdfs.all_text(folders[0] / "teacher/answer-key.pdf")
-    assert all(variant.code in key for variant in pack.variants)
-    assert "{" not in key
-
-
 def test_variants_differ(folders):
     first, second, _ = open_pack(folders[0]).variants
     assert any(

@@ -5,16 +5,17 @@ import re
 from io import BytesIO
 
 import numpy as np
+import pypdf
 import pytest
+import typst
 
 import sheetcnn
 from sheetcnn import SheetcnnError
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.elements import Answer
-from sheetcnn.paper.pages import Copy, Part, Printed
+from sheetcnn.paper.pages import Copy, Opening, Part, Printed
 from sheetcnn.paper.pdf import render_copies
 from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.write import save
@@ -38,6 +39,7 @@ def test_the_default_pack(tmp_path, monkeypatch):
     sheetcnn.lesson()
     assert sorted(files(tmp_path / "relu-pool")) == [
         "pupils/convolution.ods",
+        "pupils/homework.pdf",
         "pupils/worksheet.pdf",
         "teacher/answer-key.pdf",
         "teacher/board.pdf",
@@ -92,7 +94,7 @@ def test_partners_share_a_workbook_and_each_gets_pages(tmp_path):
         "03-Pupil-Three-relu-pool.ods",
     ]
     text = pdfs.all_text(folder / "pupils/worksheet.pdf")
-    assert text.count("Bytheendyoucan") == 3
+    assert text.count("affordtoforget") == 3
     assert "withÉlèveDeux" in text
 
 
@@ -166,6 +168,7 @@ def test_a_pack_is_replaced_only_with_force_and_other_files_stay(tmp_path):
     sheetcnn.lesson(output=folder, force=True)
     assert sorted(path.name for path in (folder / "pupils").iterdir()) == [
         "convolution.ods",
+        "homework.pdf",
         "my notes.txt",
         "worksheet.pdf",
     ]
@@ -183,10 +186,10 @@ def test_force_does_not_replace_a_pupils_saved_work(tmp_path):
 def test_a_failed_run_leaves_no_half_pack_and_keeps_the_old_one(tmp_path, monkeypatch):
     before = files(sheetcnn.lesson(output=tmp_path / "old").folder)
 
-    def full_disk(_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Papers, "key_pdf", full_disk)
+    monkeypatch.setattr(typst, "compile", full_disk)
     for name in ("old", "new"):
         with pytest.raises(SheetcnnError, match="No space"):
             sheetcnn.lesson(output=tmp_path / name, copies=2, force=True)
@@ -223,11 +226,11 @@ def test_a_newer_or_damaged_pack_is_refused(tmp_path):
         (
             'block = "Pool"',
             'block = "Pol"',
-            r'section\[3\].item\[2\].block is .Pol.*one of .*"Pool"',
+            r'section\[4\].item\[2\].block is .Pol.*one of .*"Pool"',
         ),
-        ("minutes = 5", 'minutes = "five"', r"section\[1\].minutes .* a whole number"),
-        ("{Output.min}", "{Output.least}", r"\{Output.least\}. After Output, use range"),
-        ("{Output.min}", "{Outpt.min}", r"\{Outpt.min\}, which is unknown"),
+        ("talk = 1", 'talk = "one"', r"section\[\d+\].talk .* a whole number"),
+        ("{Pool.max}", "{Pool.least}", r"\{Pool.least\}. After Pool, use range"),
+        ("{Pool.max}", "{Pol.max}", r"\{Pol.max\}, which is unknown"),
         ("new_sheet = true", "new_shet = true", "new_shet is unknown. Did you mean new_sheet"),
         ('block = "Pool"\nnew_sheet = true', 'block = "Pool"', "new_sheet must be true"),
         ('picture = "apple"', "stop_after = 2", "workbook.stop_after is 2"),
@@ -288,17 +291,25 @@ def test_nothing_of_earlier_pupils_is_in_the_last_ones_workbook(name, ending, tm
 
 def test_numbers_and_formulas_run_left_to_right_on_a_right_to_left_page():
     exercise = Printed("−583 `=$A$1`", [], Answer(None), False, None)
-    copy = Copy([], [Part("x", [exercise])], "", "x")
-    pdf = render_copies("worksheet", {"title": "x", "language": "ar", "words": {}}, [copy])
+    copy = Copy(Opening("", "x"), [Part("x", [exercise])], None, "", "x")
+    pdf = render_copies("worksheet", {"title": "x", "language": "ar", "size": 10, "words": {}}, [copy])
     printed = pdfs.all_text(BytesIO(pdf))
     assert "=$A$1" in printed
     assert re.search("−\\W?583", printed)
 
 
 @pytest.mark.parametrize("count", [3, 50])
-def test_every_page_has_its_own_pupils_code(count):
+def test_every_page_has_its_own_pupils_code_and_tags(count):
     """Three sides leave a blank one, and 50 pupils are set in several lots."""
-    copies = [Copy([], [Part("x", [], new_page=True)] * 2, f"No{n}.", "x") for n in range(count)]
-    pdf = render_copies("worksheet", {"title": "x", "words": {}}, copies)
+    parts = [Part("x", [], new_page=True)] * 2
+    copies = [Copy(Opening("", "x"), parts, None, f"No{n}.", "x") for n in range(count)]
+    pdf = render_copies("worksheet", {"title": "x", "size": 10, "words": {}}, copies)
     found = ["".join(re.findall(r"No\d+\.", page)) for page in pdfs.pages(BytesIO(pdf))]
     assert found == [code for n in range(count) for code in [f"No{n}."] * 3 + [""]]
+    reader = pypdf.PdfReader(BytesIO(pdf))
+    titles = [tag for tag in pdfs.tags(pdf) if tag["/S"] == "/H1"]
+    assert [reader.get_page_number(tag["/Pg"]) for tag in titles] == list(range(0, 4 * count, 4))
+    parents = reader.root_object["/StructTreeRoot"]["/ParentTree"]["/Nums"]
+    by_key = dict(zip(parents[::2], parents[1::2], strict=True))
+    for page in reader.pages[::4]:
+        assert by_key[page["/StructParents"]].get_object()[0].get_object()["/Pg"] == page

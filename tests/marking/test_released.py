@@ -14,6 +14,7 @@ from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.spreadsheet.dialects import EXCEL, address
 from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.topics.topic import Choices
+from tests.helpers import pdfs
 
 RELEASED = Path(__file__).with_name("released")
 MARKS = json.loads((RELEASED / "0.2.0/marks.json").read_bytes())  # as 0.2.0 gave them
@@ -45,6 +46,15 @@ def test_a_pack_is_converted_from_its_own_solution(name, tmp_path, monkeypatch):
 def test_pack_json_alone_is_enough(name, tmp_path):
     shutil.copy(RELEASED / "0.2.0" / name / "teacher/pack.json", tmp_path)
     assert marks(tmp_path, name, tmp_path) == MARKS[name]
+
+
+@pytest.mark.parametrize("name", MARKS)
+def test_a_lesson_file_still_makes_a_pack_that_marks_the_stored_work(name, tmp_path):
+    lesson, pupils = RELEASED / "0.2.0" / name / "lesson.toml", ["Pupil One", "Pupil Two"]
+    pack = shutil.copytree(lesson.parent, tmp_path / "pack")
+    sheetcnn.lesson(lesson, pack, class_list=pupils, force=True)
+    assert marks(pack, name, tmp_path / "marks") == MARKS[name]
+    assert "Bytheendyoucan" in pdfs.all_text(pack / "pupils/worksheet.pdf") or name == "own"
 
 
 def test_a_solution_that_the_teacher_edited_is_not_trusted(tmp_path):

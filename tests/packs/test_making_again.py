@@ -105,9 +105,7 @@ def test_a_file_is_marked_by_the_edition_that_it_came_from(tmp_path):
 def test_rewording_a_lesson_leaves_its_files_markable_by_any_copy_of_the_pack(tmp_path):
     room = Classroom(tmp_path / "pack", class_list=["Ann A"])
     text = sheetcnn.template("lessons", "relu-pool")
-    (tmp_path / "mine.toml").write_text(
-        text.replace('\nteacher = "', '\nteacher = "Smile. '), "utf-8"
-    )
+    (tmp_path / "mine.toml").write_text(text.replace('\nsay = "', '\nsay = "Smile. '), "utf-8")
     sheetcnn.lesson(tmp_path / "mine.toml", tmp_path / "other", class_list=["Ann A"])
     (row,) = sheetcnn.mark(tmp_path / "other", room.hand_in(tmp_path / "a.xlsx"), tmp_path).rows
     assert (row.pupil, row.score, row.flags) == ("Ann A", 4, [])

@@ -1,0 +1,149 @@
+"""What must hold of every page and slide of every built-in lesson, in each of its forms."""
+
+import re
+from functools import cache
+from io import BytesIO
+
+import numpy as np
+import pypdf
+import pytest
+
+import sheetcnn
+from sheetcnn.api.classes import make_pack
+from sheetcnn.exercises.tasks import Task
+from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.pages import KEY_FILE, WORKSHEET_FILE, Papers
+from sheetcnn.lessons.script import LENGTHS, Period
+from sheetcnn.paper.elements import Figure
+from sheetcnn.spreadsheet.filling import typed_formulas
+from sheetcnn.topics.topic import Choices
+from tests.helpers import pdfs
+from tests.helpers.applications import program
+
+BOARD_FILE, HOMEWORK_FILE = "teacher/board.pdf", "pupils/homework.pdf"
+MARGIN = 42  # points. The layouts leave 45 or more, and the key's table of answers 28
+NUMBER = r"−?\d+(?:\.\d+)?"
+
+pytestmark = pytest.mark.parametrize("name", list(sheetcnn.built_ins("lessons")))
+either_way = pytest.mark.parametrize("laptops", [True, False], ids=["laptops", "paper"])
+
+
+@cache
+def pack_of(name, minutes=40, laptops=True, pupils=0, paper="a4"):
+    lesson = load_lesson(name, Choices(), Period(minutes, laptops))
+    return make_pack(lesson, pupils, seed=minutes + pupils, paper=paper)
+
+
+def assert_tidy(pages, margin=MARGIN):
+    for number, page in enumerate(pages, 1):
+        assert (number, pdfs.outside(page, margin), pdfs.overlaps(page)) == (number, [], [])
+
+
+def figures(copy):
+    printed = (exercise for part in copy.parts for exercise in part.exercises)
+    elements = [*copy.opening.strip, *(element for each in printed for element in each.body)]
+    return [element for element in elements if isinstance(element, Figure)]
+
+
+@either_way
+@pytest.mark.parametrize("minutes", LENGTHS)
+def test_the_work_fits_the_time_and_fills_most_of_it(name, minutes, laptops):
+    pack = pack_of(name, minutes, laptops)
+    papers = Papers(pack)
+    assert 0.69 * minutes <= papers.minutes < minutes + 0.5
+    assert bool(pack.lesson.tasks) == laptops
+    assert papers.papers[0].homework.parts
+
+
+@either_way
+def test_every_pupil_has_the_same_few_sides_and_nothing_overflows(name, laptops):
+    program("pdftotext")
+    pack = pack_of(name, laptops=laptops, pupils=6, paper="a4" if laptops else "letter")
+    drawn = Papers(pack).pdfs()
+    pages = pdfs.laid_out(drawn[WORKSHEET_FILE]())
+    assert_tidy(pages)
+    allowed = (2, 4) if pack.lesson.script.level == "school" else (2, 3, 4, 5, 6)
+    for variant in pack.variants:
+        theirs = [n for n, page in enumerate(pages) if variant.code in (w.text for w in page.words)]
+        assert len(theirs) in allowed
+        assert theirs[0] % 2 == 0
+        for n in theirs:
+            body = [word for word in pages[n].words if word.bottom < pages[n].height - 50]
+            assert max(word.bottom for word in body) > pages[n].height / 3
+    assert_tidy(pdfs.laid_out(drawn[HOMEWORK_FILE]()))
+
+
+@either_way
+def test_the_longest_form_its_key_and_its_slides_are_tidy(name, laptops):
+    program("pdftotext")
+    for path, draw in Papers(pack_of(name, 60, laptops)).pdfs().items():
+        pages = pdfs.laid_out(draw())
+        assert_tidy(pages, 40)
+        assert not any(re.search(r"\{\w+\.\w+", w.text) for page in pages for w in page.words)
+        if path == BOARD_FILE:
+            assert {round(page.width / page.height, 2) for page in pages} == {round(16 / 9, 2)}
+
+
+def test_large_print_is_tidy_and_large(name):
+    program("pdftotext")
+    pages = pdfs.laid_out(Papers(pack_of(name), large_print=True).pdfs()[WORKSHEET_FILE]())
+    assert_tidy(pages)
+    words = [w for page in pages for w in page.words if re.fullmatch("[A-Za-z]{4,}", w.text)]
+    # A box of Noto Sans is 1.36 times its size, and one of the font for formulas is as high as it.
+    small = [word.text for word in words if max(word.bottom - word.top, 0) < 17.9]
+    assert len(small) < len(words) / 50, small
+    assert np.median([word.bottom - word.top for word in words]) >= 18 * 1.36
+
+
+def test_a_lesson_says_what_it_is_about(name):
+    pack = pack_of(name)
+    script, (paper,) = pack.lesson.script, Papers(pack).papers
+    assert script.question.endswith("?")
+    assert script.summary and script.glossary and script.remember and script.background
+    assert paper.worksheet.opening.strip
+    assert len(figures(paper.worksheet)) >= 3
+    assert all(section.say for section in pack.lesson.sections)
+    assert re.search("neural network", " ".join([script.story, *script.summary]), re.IGNORECASE)
+
+
+def test_every_pdf_has_tags_a_language_and_words_for_each_figure(name):
+    for draw in Papers(pack_of(name)).pdfs().values():
+        tags = pdfs.tags(pdf := draw())
+        assert pypdf.PdfReader(BytesIO(pdf)).root_object["/Lang"].startswith("en")
+        assert "/H1" in [tag["/S"] for tag in tags]
+        assert all(len(tag["/Alt"]) > 10 for tag in tags if tag["/S"] == "/Figure")
+
+
+@either_way
+def test_no_figure_or_slide_prints_a_pupils_answer(name, laptops):
+    pack = pack_of(name, 60, laptops, pupils=8)
+    papers = Papers(pack)
+    board = BytesIO(papers.pdfs()[BOARD_FILE]())
+    slides = pdfs.pages(board)
+    for paper in papers.papers:
+        drawings = [
+            each.drawing for copy in (paper.worksheet, paper.homework) for each in figures(copy)
+        ]
+        texts = slides + [" ".join(text.text for text in each.texts()) for each in drawings]
+        printed = [f" {' '.join(re.findall(NUMBER, text))} " for text in texts]
+        blocks = pack.lesson.topic.workbook(paper.variant.numbers).named()
+        answers = [each.short for each in paper.exercises.values() if each.source != "words"]
+        for answer in (re.findall(NUMBER, each) for each in answers):
+            # Fewer numbers than these could agree by chance.
+            if len(set(answer)) >= 4 or sum(len(number) >= 4 for number in answer) >= 2:
+                assert not any(f" {' '.join(answer)} " in each for each in printed), answer
+        for task in paper.exercises:
+            if isinstance(task, Task) and task.discover:
+                for formula in typed_formulas(
+                    blocks[task.checked(blocks).block], pack.dialect
+                ).values():
+                    assert pdfs.squeezed(formula) not in pdfs.squeezed("".join(slides))
+
+
+def test_the_key_opens_with_a_figure_and_has_each_pupils_code(name):
+    pack = pack_of(name, pupils=2)
+    papers = Papers(pack)
+    key = pdfs.all_text(BytesIO(papers.pdfs()[KEY_FILE]()))
+    assert papers.key.figure
+    assert key.index("Whatyouneedtoknow") < key.index("Lessonplan") < key.index("Misconceptions")
+    assert all(variant.code in key for variant in pack.variants)
