@@ -28,6 +28,7 @@ def joined(documents: Iterable[bytes]) -> bytes:
         pairs = theirs["/ParentTree"]["/Nums"]
         for key, tags in zip(pairs[::2], pairs[1::2], strict=True):
             parents += [NumberObject(key + offset), tags]
+        writer.reset_translation(reader)  # or the writer would keep every reader in memory
     tree[NameObject("/ParentTreeNextKey")] = NumberObject(len(parents) // 2)
     stream = BytesIO()
     writer.write(stream)

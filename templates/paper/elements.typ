@@ -104,7 +104,11 @@
     let (down, across) = it.rulers.map(names => names.map(small.with(size: 0.72)))
     body = grid(columns: 2, gutter: 0.2em, [], grid(columns: (width,) * columns, align: center, ..across), grid(rows: height, align: right + horizon, ..down), body)
   }
-  stack(spacing: 0.45em, align(center, small(it.title + sym.zws)), align(center, body))
+  // A screen reader says the rows in turn. A tag for each cell would double a class's file.
+  let said(cell) = if type(cell) == str { cell } else { cell.at("worked", default: cell.at("answer", default: none)) }
+  let alt = it.rows.map(row => row.map(cell => if said(cell) in (none, "") { "?" } else { said(cell) }).join(", ")).join("; ")
+  figure(alt: (it.title, str(rows) + "×" + str(columns) + ":", alt).join(" ").trim(), kind: image, numbering: none, outlined: false,
+    pdf.artifact(stack(spacing: 0.45em, align(center, small(it.title + sym.zws)), align(center, body))))
 }
 
 // A figure grows with the type as far as the page allows. In large print its pieces wrap.

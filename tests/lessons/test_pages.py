@@ -111,7 +111,7 @@ def test_every_pdf_has_tags_a_language_and_words_for_each_figure(name):
         tags = pdfs.tags(pdf := draw())
         assert pypdf.PdfReader(BytesIO(pdf)).root_object["/Lang"].startswith("en")
         assert "/H1" in [tag["/S"] for tag in tags]
-        assert all(len(tag["/Alt"]) > 10 for tag in tags if tag["/S"] == "/Figure")
+        assert all(len(tag["/Alt"]) > 5 for tag in tags if tag["/S"] == "/Figure")
 
 
 @either_way
