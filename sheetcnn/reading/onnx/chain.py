@@ -16,7 +16,7 @@ class Unsupported(Exception):
     """What a node asks for that no layer of ours does. The message follows the node's name."""
 
 
-class Chain:
+class LayerChain:
     """Layers are added one at a time, each taking the output of the last.
 
     `order` has the shape of one example of the model's current tensor, and holds the place of each

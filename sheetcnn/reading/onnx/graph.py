@@ -14,7 +14,7 @@ from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_CELLS
 from sheetcnn.network.checks import check_cells
-from sheetcnn.reading.onnx.chain import Chain, Unsupported
+from sheetcnn.reading.onnx.chain import LayerChain, Unsupported
 from sheetcnn.reading.onnx.operators import EITHER_WAY_ROUND, OPERATORS, Node
 
 # Exporters work out shapes and padding with these. They are run once, on constants alone.
@@ -77,7 +77,7 @@ def model_input(model: onnx.ModelProto) -> tuple[str, list[int]]:
     return inputs[0].name, [max(1, sides[0]), *sides[1:]]
 
 
-def follow(model: onnx.ModelProto, chain: Chain) -> None:
+def follow(model: onnx.ModelProto, chain: LayerChain) -> None:
     """Add each node to a chain that stands at the model's input."""
     current, (batch, *_) = model_input(model)
     constants: dict[str, Array] = {}
@@ -115,7 +115,7 @@ def follow(model: onnx.ModelProto, chain: Chain) -> None:
         raise SheetcnnError("Its output is not that of its last layer. Export one chain of layers.")
 
 
-def _apply(operator: str, chain: Chain, node: Node) -> None:
+def _apply(operator: str, chain: LayerChain, node: Node) -> None:
     if operator not in OPERATORS:
         raise Unsupported("works on a layer's output")
     if node.position and operator not in EITHER_WAY_ROUND:

@@ -16,7 +16,7 @@ from sheetcnn.network.model import Network
 from sheetcnn.network.names import default_names
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.network.scaling import UNSCALED, Scaling
-from sheetcnn.reading.onnx.chain import Chain
+from sheetcnn.reading.onnx.chain import LayerChain
 from sheetcnn.reading.onnx.operators import end_in_probabilities
 
 
@@ -69,10 +69,10 @@ def with_scaling(network: Network, scaling: Scaling) -> Network:
     return replace(network, layers=_named(layers))
 
 
-def _start(sides: Shape, transposed: bool) -> Chain:
+def _start(sides: Shape, transposed: bool) -> LayerChain:
     """A chain at the input, whose channels may come first (PyTorch) or last (Keras)."""
     if len(sides) == 1:
-        return Chain(sides)
+        return LayerChain(sides)
     full = (1, *sides) if len(sides) == 2 else sides
     first, last = full[0] in (1, 3), len(sides) == 3 and full[2] in (1, 3)
     channels_last = last and (transposed or not first)
@@ -82,12 +82,12 @@ def _start(sides: Shape, transposed: bool) -> Chain:
             f"Its input is {'×'.join(map(str, sides))}. Use a model that takes grey or RGB "
             f"pictures of up to {MAX_SIDE:,} a side."
         )
-    chain = Chain(shape)
+    chain = LayerChain(shape)
     chain.order = chain.order.transpose(1, 2, 0) if channels_last else chain.order.reshape(sides)
     return chain
 
 
-def _finish(chain: Chain) -> None:
+def _finish(chain: LayerChain) -> None:
     """End a classifier in probabilities, and refuse an output that we would get wrong."""
     if chain.waiting:
         raise SheetcnnError(
@@ -104,7 +104,7 @@ def _finish(chain: Chain) -> None:
         end_in_probabilities(chain)
 
 
-def _classes(chain: Chain) -> int:
+def _classes(chain: LayerChain) -> int:
     if chain.shape == (1,):
         return 2 if chain.layers[-1].loss == "log_loss" else 0
     return chain.shape[0] if len(chain.shape) == 1 else 0

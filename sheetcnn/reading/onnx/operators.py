@@ -21,7 +21,7 @@ from sheetcnn.layers.softmax import Softmax
 from sheetcnn.layers.tanh import Tanh
 from sheetcnn.network.layer import Pair
 from sheetcnn.network.model import Weights
-from sheetcnn.reading.onnx.chain import Chain, Unsupported, is_activation
+from sheetcnn.reading.onnx.chain import LayerChain, Unsupported, is_activation
 
 FLOAT, DOUBLE = 1, 11  # in TensorProto.DataType
 FLATTEN = Flatten(Flatten.default_name)
@@ -57,7 +57,7 @@ class Node:
         return None if given is None else given.astype(np.float64)
 
 
-def _convolution(chain: Chain, node: Node) -> None:
+def _convolution(chain: LayerChain, node: Node) -> None:
     values = node.numbers(1)
     size, stride, pad = _window(chain, node, list(values.shape[2:]))
     node.need("group", 1)
@@ -67,7 +67,7 @@ def _convolution(chain: Chain, node: Node) -> None:
     chain.add(layer, Weights(values, node.numbers(2)))
 
 
-def _pool(mode: PoolMode, chain: Chain, node: Node) -> None:
+def _pool(mode: PoolMode, chain: LayerChain, node: Node) -> None:
     padding = {key: node.attributes.get(key) for key in ("pads", "auto_pad")}
     size, stride, pad = _window(chain, node, node.attributes["kernel_shape"])
     if pad:
@@ -79,7 +79,7 @@ def _pool(mode: PoolMode, chain: Chain, node: Node) -> None:
     chain.add(Pool(node.name, mode, size, stride))
 
 
-def _window(chain: Chain, node: Node, shape: list[int]) -> tuple[Pair, Pair, Pad | None]:
+def _window(chain: LayerChain, node: Node, shape: list[int]) -> tuple[Pair, Pair, Pad | None]:
     """The size, stride and padding of a convolution or a pool."""
     chain.need_maps()
     node.need("kernel_shape", shape)
@@ -103,7 +103,7 @@ def _border(*sides: int) -> Pad | None:
     return Pad("", *map(int, sides)) if any(sides) else None
 
 
-def _pad(chain: Chain, node: Node) -> None:
+def _pad(chain: LayerChain, node: Node) -> None:
     node.need("mode", "constant")
     if node.constant(2, "value"):
         raise Unsupported("has a constant_value other than 0")
@@ -120,7 +120,7 @@ def _pad(chain: Chain, node: Node) -> None:
         chain.order = chain.order.transpose(1, 2, 0) if last else chain.order
 
 
-def _reduce(mode: PoolMode, chain: Chain, node: Node, axes: Any = None) -> None:
+def _reduce(mode: PoolMode, chain: LayerChain, node: Node, axes: Any = None) -> None:
     """Global pooling, if each number that comes out is made from one whole map."""
     node.need("noop_with_empty_axes", 0)
     axes = node.constant(1, "axes") if axes is None else axes
@@ -134,7 +134,7 @@ def _reduce(mode: PoolMode, chain: Chain, node: Node, axes: Any = None) -> None:
     chain.order = maps.max(tuple(gone), keepdims=keep)
 
 
-def _gemm(chain: Chain, node: Node) -> None:
+def _gemm(chain: LayerChain, node: Node) -> None:
     node.need("transA", 0)
     values = node.numbers(1) if node.take("transB", 0) else node.numbers(1).T
     _dense(chain, node, values * node.take("alpha", 1))
@@ -143,7 +143,7 @@ def _gemm(chain: Chain, node: Node) -> None:
         chain.rescale(1, bias * beta)
 
 
-def _dense(chain: Chain, node: Node, values: Array) -> None:
+def _dense(chain: LayerChain, node: Node, values: Array) -> None:
     """Put the weights in our order, which a channels-last flatten does not share."""
     if chain.order.ndim != 1 or values.shape[1:] != chain.order.shape:
         raise Unsupported("multiplies something other than one whole vector by a matrix")
@@ -152,7 +152,7 @@ def _dense(chain: Chain, node: Node, values: Array) -> None:
     chain.add(Dense(node.name, "", len(values)), weights)
 
 
-def _batch_normalisation(chain: Chain, node: Node) -> None:
+def _batch_normalisation(chain: LayerChain, node: Node) -> None:
     node.need("training_mode", 0)
     node.need("spatial", 1)
     node.take("momentum")  # used only in training
@@ -162,7 +162,7 @@ def _batch_normalisation(chain: Chain, node: Node) -> None:
     chain.rescale(scale, bias - mean * scale)
 
 
-def _softmax(chain: Chain, node: Node) -> None:
+def _softmax(chain: LayerChain, node: Node) -> None:
     axis = node.take("axis", -1 if node.opset >= 13 else 1)
     sides = (0, *chain.order.shape)
     if (sides[axis] if node.opset >= 13 else prod(sides[axis:])) != chain.order.size:
@@ -171,7 +171,7 @@ def _softmax(chain: Chain, node: Node) -> None:
     chain.add(Softmax(node.name))
 
 
-def end_in_probabilities(chain: Chain) -> None:
+def end_in_probabilities(chain: LayerChain) -> None:
     """Make the output a vector, and add a softmax or a sigmoid if it is bare scores."""
     activated = is_activation(chain.layers[-1])
     chain.flatten(FLATTEN)
@@ -179,7 +179,7 @@ def end_in_probabilities(chain: Chain) -> None:
         chain.add(Softmax("") if chain.shape[0] > 1 else Sigmoid(""))
 
 
-def _reshape(chain: Chain, node: Node) -> None:
+def _reshape(chain: LayerChain, node: Node) -> None:
     old, new = (node.batch, *chain.order.shape), node.constant(1).tolist()
     if not node.take("allowzero"):
         new = [side or old[axis] for axis, side in enumerate(new)]
@@ -188,19 +188,19 @@ def _reshape(chain: Chain, node: Node) -> None:
     chain.order = chain.order.reshape(new[1:])
 
 
-def _flatten(chain: Chain, node: Node) -> None:
+def _flatten(chain: LayerChain, node: Node) -> None:
     node.need("axis", 1, -chain.order.ndim)
     chain.order = chain.order.ravel()
 
 
-def _transpose(chain: Chain, node: Node) -> None:
+def _transpose(chain: LayerChain, node: Node) -> None:
     perm = node.take("perm", list(range(chain.order.ndim, -1, -1)))
     if perm[0] != 0:
         raise Unsupported(f"has perm = {perm}, which moves the batch")
     chain.order = chain.order.transpose([axis - 1 for axis in perm[1:]])
 
 
-def _change_rank(change: Callable[..., Array], chain: Chain, node: Node) -> None:
+def _change_rank(change: Callable[..., Array], chain: LayerChain, node: Node) -> None:
     axes = node.constant(1, "axes")
     axes = None if axes is None else tuple(map(int, axes))
     if node.batch > 1 and (axes is None or 0 in axes):
@@ -212,19 +212,19 @@ def _change_rank(change: Callable[..., Array], chain: Chain, node: Node) -> None
     chain.order = changed[0]
 
 
-def _dropout(chain: Chain, node: Node) -> None:
+def _dropout(chain: LayerChain, node: Node) -> None:
     if node.constant(2):
         raise Unsupported("has training_mode = true")
     node.take("ratio")  # both are used only in training
     node.take("seed")
 
 
-def _cast(chain: Chain, node: Node) -> None:
+def _cast(chain: LayerChain, node: Node) -> None:
     node.need("to", FLOAT, DOUBLE)
     node.take("saturate")  # applies only to 8-bit floats
 
 
-OPERATORS: dict[str, Callable[[Chain, Node], None]] = {
+OPERATORS: dict[str, Callable[[LayerChain, Node], None]] = {
     "Conv": _convolution,
     "Pad": _pad,
     "Relu": lambda chain, node: chain.add(ReLU(node.name)),

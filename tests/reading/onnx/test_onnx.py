@@ -107,7 +107,7 @@ KERNELS, WINDOW = np.ones((3, 3, 2, 2)), {"kernel_shape": [2, 2]}
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda g: g.add("LeakyRelu").add("Erf"), "operator Erf, LeakyRelu"),
+        (lambda g: g.add("Sin").add("Erf"), "operator Erf, Sin"),
         (lambda g: g.add("Conv", KERNELS, dilations=[2, 2]), r"Conv .* dilations = \[2, 2\]"),
         (lambda g: g.add("Conv", KERNELS[:, :1], group=3), "group = 3"),
         (lambda g: g.add("Conv", KERNELS[:, :2]), "weights that do not fit"),
