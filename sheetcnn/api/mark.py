@@ -17,6 +17,7 @@ from sheetcnn.marking.returned import OUTPUTS, find_returned
 from sheetcnn.marking.submissions import Marker
 from sheetcnn.packs.pack_file import Json, load_pack
 from sheetcnn.packs.scheme import Scheme
+from sheetcnn.words import words
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def mark(
         for name, content in zip(OUTPUTS, made, strict=True):
             (draft / name).write_bytes(content)
     notes = [
-        f"No font here has the letters of {row.pupil}, so the PDFs show {row.code or '?'} instead."
+        words("marking.notes.no_font", name=row.pupil, code=row.code or "?")
         for row in pages.nameless
     ]
     return Marked(folder, [folder / name for name in OUTPUTS], rows, list(dict.fromkeys(notes)))

@@ -16,7 +16,7 @@ _MOST_MISTAKES, _MOST_FLAGS = 3, 8
 
 def _summary(rows: "list[Row]") -> Iterator[str]:
     from sheetcnn.marking.gradebook import class_figures, common_mistakes, counted
-    from sheetcnn.marking.mistakes import KINDS
+    from sheetcnn.marking.mistakes import mistake_label
 
     if best := counted(rows):
         average, out_of, full = class_figures(best)
@@ -29,7 +29,7 @@ def _summary(rows: "list[Row]") -> Iterator[str]:
     if mistakes := list(common_mistakes(rows).items())[:_MOST_MISTAKES]:
         yield "Most common mistakes:"
         yield from (
-            f"  {len(who):3}  {task}: {KINDS[kind].label}" for (task, kind), who in mistakes
+            f"  {len(who):3}  {task}: {mistake_label(kind)}" for (task, kind), who in mistakes
         )
     if flags := list({row.file: " ".join(row.flags) for row in rows if row.flags}.items()):
         yield "For you to look at:"

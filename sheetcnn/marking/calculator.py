@@ -2,13 +2,14 @@
 
 import pickle
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_MARKING_BYTES, MAX_MARKING_SECONDS
-from sheetcnn.spreadsheet.read.cells import Address, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue
 from sheetcnn.spreadsheet.tokens import NOWHERE
 
 _BROKEN = (EOFError, OSError, pickle.UnpicklingError)
@@ -37,21 +38,21 @@ class Calculator:
 
     def run(
         self,
-        sheets: list[str],
-        formulas: list[tuple[Address, str]],
+        sheets: Sequence[str],
+        formulas: Sequence[tuple[Address, str]],
         inputs: list[Address],
-        runs: list[list[Value]],
+        runs: list[list[CellValue]],
         wanted: list[Address],
-    ) -> list[list[Value]]:
+    ) -> list[list[CellValue]]:
         """For each run's values of the inputs, those of the wanted cells."""
-        jobs, answers = self._process.stdin, self._process.stdout
-        assert jobs and answers
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers
         try:
             if not self._ready:
                 pickle.load(answers)
                 self._ready = True
-            pickle.dump(([NOWHERE, *sheets], formulas, inputs, runs, wanted), jobs)
-            jobs.flush()
+            pickle.dump(([NOWHERE, *sheets], formulas, inputs, runs, wanted), requests)
+            requests.flush()
             return list(pickle.load(answers))
         except _BROKEN as error:
             if not self._ready:

@@ -1,6 +1,7 @@
 """Who uploaded a file, as course sites record it in the names in their downloads."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 # Ann Lee_12_assignsubmission_file, as a folder or at the start of a file's name.
@@ -14,6 +15,7 @@ _CANVAS = re.compile(
     r"(?:(?:LATE_)?anon_\w{5}|(?P<name>[^\W\d_A-Z][^\W_A-Z]*)(?:_(?:LATE|late))?_(?P<id>[1-9]\d*))"
     r"_(?:[1-9]\d{2,}_(?P<rest>.+)|(?P<page>(?:text|link)\.html))"
 )
+_YEAR_OR_DATE = re.compile(r"_20\d\d(?:[01]\d[0-3]\d)?_")  # as in relu_1_2026_final.xlsx
 # Submitted files/Ann Lee/Assignment/Version 2/work.xlsx. A draft is under Working files.
 _TEAMS_VERSION = re.compile(r"(?:[vw]ers[iíjã]\w{1,3}|версия|版本|バージョン) ?\d{1,4}", re.I)
 _TEAMS_TOPS = ("working files", "submitted files")
@@ -25,6 +27,8 @@ _NO_PERSON = re.compile(
 
 @dataclass(frozen=True)
 class Upload:
+    """What a course site recorded about one file."""
+
     site: str
     name: str  # as the site spells it; empty if it gives none
     ids: tuple[str, ...]  # that may be the uploader's in the class list, the likeliest last
@@ -37,6 +41,15 @@ class Upload:
     def is_person(self) -> bool:
         return bool(self.name) and not _NO_PERSON.fullmatch(self.name)
 
+    @property
+    def label(self) -> str:
+        """What to call the uploader. A number tells apart those whom the site does not name."""
+        if self.is_person:
+            return self.name
+        if self.site == "Moodle":
+            return self.key.replace("_", " ")
+        return " ".join([self.name, *self.ids[-1:]]).strip()
+
 
 def receipt_key(file_name: str) -> str | None:
     """If this is one of Blackboard's receipts, the key of the upload that it belongs to."""
@@ -45,7 +58,7 @@ def receipt_key(file_name: str) -> str | None:
 
 
 def name_on_receipt(text: str) -> str:
-    """Its first line is like “Name: Ann Lee (alee)”."""
+    """The name in a Blackboard receipt, whose first line is like “Name: Ann Lee (alee)”."""
     found = re.match(r"[^:\n]*: *(.+) \([^()\n]+\)", text)
     return found[1] if found else ""
 
@@ -53,14 +66,17 @@ def name_on_receipt(text: str) -> str:
 def _by_name(part: str, after: tuple[str, ...]) -> Upload | None:
     if found := _MOODLE.fullmatch(part):
         rest = (found["rest"], *after) if found["rest"] else after
-        return Upload("Moodle", found["name"], (), f"{found['name']}_{found['id']}", rest)
+        return Upload(
+            "Moodle", found["name"], (), "_".join(filter(None, found.group("name", "id"))), rest
+        )
     if (found := _BLACKBOARD.fullmatch(part)) and found["rest"]:
         # The title and the user name may both hold underscores.
         pieces = found["start"].split("_")
         ids = tuple("_".join(pieces[start:]) for start in range(1, len(pieces)))
         version = tuple(map(int, found["time"].split("-")))
         return Upload("Blackboard", "", ids, found["start"], (found["rest"], *after), version)
-    if found := _CANVAS.fullmatch(part):
+    found = _CANVAS.fullmatch(part)
+    if found and not _YEAR_OR_DATE.search(part.removesuffix(found["rest"] or "")):
         ids, rest = (found["id"],) if found["id"] else (), (found["rest"] or found["page"], *after)
         return Upload("Canvas", found["name"] or "", ids, found["id"] or part, rest)
     return None
@@ -68,33 +84,29 @@ def _by_name(part: str, after: tuple[str, ...]) -> Upload | None:
 
 def _in_teams(parts: tuple[str, ...]) -> Upload | None:
     folders = parts[:-1]
-    versions = [at for at, name in enumerate(folders) if _TEAMS_VERSION.fullmatch(name)]
+    version = next((at for at, name in enumerate(folders) if _TEAMS_VERSION.fullmatch(name)), 0)
     tops = [at for at, name in enumerate(folders[:-2]) if name.casefold() in _TEAMS_TOPS]
-    if tops:
-        above, is_submitted = (
-            folders[tops[0] + 1 :][:2],
-            _TEAMS_TOPS.index(folders[tops[0]].casefold()),
-        )
-    elif versions and versions[0]:
-        above, is_submitted = folders[: versions[0]][-2:], 1
-    else:
+    if not (tops or version):
         return None
-    # The outer of the two may only be the folder or zip that holds the whole class.
-    is_download = not tops and (versions[0] == 2 or above[0].endswith(".zip"))
-    name, other = (above[-1], above[0]) if is_download else (above[0], above[-1])
-    number = int(re.sub(r"\D", "", folders[versions[0]])) if versions else 0
+    above = folders[tops[0] + 1 :][:2] if tops else folders[:version][-2:]
+    name, other = above[0], above[-1]
+    if not tops and (version == 2 or name.endswith(".zip")):  # that holds the whole class
+        name, other = other, name
+    is_submitted = not tops or folders[tops[0]].casefold() == "submitted files"
+    number = int(re.sub(r"\D", "", folders[version])) if version else 0
     return Upload("Teams", name, (), "/".join(above), parts[-1:], (is_submitted, number), other)
 
 
-def find_upload(parts: tuple[str, ...]) -> Upload | None:
-    """The outermost record in a path counts: what lies within it was named by the pupil."""
+def possible_uploads(parts: tuple[str, ...]) -> Iterator[Upload]:
+    """The records in a file's path, the outermost first: a pupil named what lies within it."""
     for at, part in enumerate(parts):
         if upload := _by_name(part, parts[at + 1 :]):
-            return upload
-    return _in_teams(parts)
+            yield from filter(None, (_in_teams(parts[: at + 1]), upload))
+            return
+    yield from filter(None, [_in_teams(parts)])
 
 
 def classroom_names(stem: str) -> list[str]:
-    """Google Classroom puts the pupil's name after an upload, or before their copy of a file."""
+    """Where Google Classroom puts a name: after an upload, or before a pupil's copy of a file."""
     first, *others = re.sub(r" ?\(\d+\)$", "", stem).split(" - ")
     return [others[-1], first] if others else []

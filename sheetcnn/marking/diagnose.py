@@ -6,18 +6,18 @@ from functools import cached_property
 from itertools import product
 
 from sheetcnn.marking.mistakes import Mistake
-from sheetcnn.marking.reach import Reach
+from sheetcnn.marking.precedents import Precedents
 from sheetcnn.marking.trials import Question
 from sheetcnn.packs.scheme import Grid
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import overlap
-from sheetcnn.spreadsheet.read.cells import Address, Cell, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue, ReadCell
 from sheetcnn.spreadsheet.tokens import LOOK_UPS, POSITIONS, Parsed, Reference, parse
+from sheetcnn.words import words
 
 CIRCULAR = {"Circ", "Err:522", "Err:523"}  # the engine's code, and Calc's
 _PICKING = LOOK_UPS | POSITIONS | {"ADDRESS", "TRUE", "FALSE"}
 _ERRORS = {"Name": "#NAME?", "Ref": "#REF!", "Div": "#DIV/0!", "Value": "#VALUE!", "Num": "#NUM!"}
-_DETAILS = {"text": "Start with ="}
 _LARGEST_WINDOW = 10_000  # cells
 # It starts with =, or has a cell's address after a sign or a sheet's name, or before a sign.
 _LIKE_A_FORMULA = re.compile(
@@ -30,9 +30,9 @@ class Attempt:
     """A task's cells as the pupil has them, and what the engine made of them."""
 
     question: Question
-    reach: Reach
-    cells: list[Cell | None]
-    found: list[list[Value]]  # by trial, then by cell
+    precedents: Precedents
+    cells: list[ReadCell | None]
+    found: list[list[CellValue]]  # by trial, then by cell
     right: list[bool]
     explained: set[int] = field(default_factory=set)  # saved errors that the engine gives too
 
@@ -41,22 +41,24 @@ class Attempt:
         return self.right[0] + all(self.right)
 
     def parsed(self, index: int) -> Parsed:
-        return self.reach.work.parsed(self._addresses[index])
+        return self.precedents.book.parsed(self._addresses[index])
 
     def solution(self, index: int) -> Parsed:
         return parse(self.question.answer.formulas[index], self.question.answer.sheet)
 
     def comparable(self, index: int) -> Parsed:
-        """With its references as they would be in the solution's layout."""
+        """The formula, with its references as they would be in the solution's layout."""
         parsed = self.parsed(index)
-        return parsed._replace(references=tuple(map(self.reach.layout.as_given, parsed.references)))
+        return parsed._replace(
+            references=tuple(map(self.precedents.layout.as_given, parsed.references))
+        )
 
     def is_array(self, index: int) -> bool:
-        return self._addresses[index] in self.reach.work.parts
+        return self._addresses[index] in self.precedents.book.parts
 
     @cached_property
     def _addresses(self) -> list[Address]:
-        return self.reach.wanted.addresses
+        return self.precedents.wanted.addresses
 
     def name(self, index: int) -> str:
         return address(*self._addresses[index][1:])
@@ -70,22 +72,20 @@ def diagnose(attempt: Attempt) -> list[Mistake]:
             firsts.setdefault(_kind_without_formula(cell), index)
     mistakes: dict[str, Mistake] = {}
     for known_kind, index in firsts.items():
-        kind, detail = (
-            (known_kind, _DETAILS.get(known_kind, ""))
-            if known_kind
-            else _wrong_formula(attempt, index)
-        )
+        kind, detail = (known_kind, "") if known_kind else _wrong_formula(attempt, index)
+        if kind == "text":
+            detail = words("marking.details.text")
         mistakes.setdefault(kind, Mistake(kind, attempt.name(index), detail))
     return list(mistakes.values())
 
 
-def lacks_equals_sign(cell: Cell | None) -> bool:
+def lacks_equals_sign(cell: ReadCell | None) -> bool:
     """Whether the cell holds a text that was meant as a formula."""
     is_text = cell and not cell.formula and isinstance(cell.value, str)
     return bool(cell and is_text and _LIKE_A_FORMULA.search(str(cell.value)))
 
 
-def _kind_without_formula(cell: Cell | None) -> str:
+def _kind_without_formula(cell: ReadCell | None) -> str:
     if cell is None:
         return "unfilled"
     return "" if cell.formula else "text" if lacks_equals_sign(cell) else "typed"
@@ -107,8 +107,8 @@ def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
             errors[0], errors[0] if errors[0][-1:] in "!?0123456789" else ""
         )
     reads_numbers = (
-        any(isinstance(value, float) for value in attempt.reach.constants.values())
-        and not attempt.reach.restored
+        any(isinstance(value, float) for value in attempt.precedents.constants.values())
+        and not attempt.precedents.restored
     )
     if reads_numbers or not (theirs.read or "INDIRECT" in theirs.functions):
         return "typed", ""
@@ -130,7 +130,7 @@ def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
     # A function is wrong only if it stands in the place of another, and IF can do most jobs.
     others = sorted(their_calls - our_calls)
     if others and our_calls - their_calls and "IF" not in others:
-        return "function", f"uses {', '.join(others[:3])}"
+        return "function", words("marking.details.function", functions=", ".join(others[:3]))
     return (slipped if not is_plain and theirs.skeleton == ours.skeleton else "formula"), ""
 
 
@@ -193,29 +193,28 @@ def _cells_read(parsed: Parsed) -> set[Address]:
 
 
 def _uses_helpers(attempt: Attempt, index: int) -> bool:
-    own, theirs = set(attempt.reach.wanted.addresses), attempt.parsed(index)
-    return any(at in attempt.reach.formulas and at not in own for at in _cells_read(theirs))
+    own, theirs = set(attempt.precedents.wanted.addresses), attempt.parsed(index)
+    return any(at in attempt.precedents.formulas and at not in own for at in _cells_read(theirs))
 
 
 def _wrong_source(attempt: Attempt, theirs: Parsed, ours: Parsed) -> tuple[str, str] | None:
     """Whether a block that the solution reads is never reached, and what is read instead."""
-    reach, sources = attempt.reach, attempt.question.sources
+    precedents, sources = attempt.precedents, attempt.question.sources
 
     def is_read(grid: Grid, by: Parsed) -> bool:
         return any(to.sheet == grid.sheet and overlap(to.bounds, grid.bounds) for to in by.read)
 
-    reached = [each.grid for each in reach.job.restored]
+    reached = [each.grid for each in precedents.calculation.restored]
     missing = [each for each in sources if is_read(each, ours) and each not in reached]
     if not missing:
         return None
     instead = [each.title for each in reached if each not in sources]
-    if not instead and missing[0].sheet not in {to.sheet for to in theirs.read}:
-        our_sheets = {to.sheet for to in ours.read}
-        others = sorted({to.sheet for to in theirs.read} - our_sheets)
-        instead = [reach.work.titles.get(sheet, sheet) for sheet in others]
+    their_sheets = {to.sheet for to in theirs.read}
+    if not instead and missing[0].sheet not in their_sheets:
+        others = sorted(their_sheets - {to.sheet for to in ours.read})
+        instead = [precedents.book.titles.get(sheet, sheet) for sheet in others]
     if instead:
-        return "source", f"reads {instead[0]}, not {missing[0].title}"
-    is_near_miss = len(theirs.read) >= len(ours.read) and missing[0].sheet in {
-        to.sheet for to in theirs.read
-    }
-    return None if is_near_miss else ("left-out", f"never reads {missing[0].title}")
+        return "source", words("marking.details.source", wrong=instead[0], right=missing[0].title)
+    if len(theirs.read) >= len(ours.read) and missing[0].sheet in their_sheets:
+        return None  # it only misses the right cells
+    return "left-out", words("marking.details.left-out", right=missing[0].title)

@@ -1,6 +1,5 @@
 """Fresh numbers for a scheme's givens, chosen to tell wrong formulas from right ones."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -10,12 +9,12 @@ from numpy.random import Generator
 
 from sheetcnn.arrays import Array
 from sheetcnn.packs.scheme import Grid, Scheme
+from sheetcnn.spreadsheet.tokens import tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
 Givens = dict[Grid, list[float]]
 Drawing = Callable[[Grid, Generator], Array]
 _NARROW = 255  # a range up to this wide is used whole
-_NUMBER = re.compile(r"(?<![\w$.])\d+(?![\w.])")
 
 
 def _allowed(grid: Grid) -> Allowed:
@@ -48,7 +47,7 @@ def _coarse(grid: Grid, rng: Generator) -> Array:
 
 
 def _small(grid: Grid, rng: Generator) -> Array:
-    """These give results between −1 and 1."""
+    """Small numbers, which give results between −1 and 1."""
     return _spread(grid, rng) / 10.0 ** rng.integers(0, 2 if _is_whole(grid) else 5)
 
 
@@ -80,16 +79,18 @@ def _filled(grid: Grid, rng: Generator, whole: Grid, number: int) -> Array:
 def _turning_points(scheme: Scheme) -> Iterator[Drawing]:
     """Whole numbers on either side of where a task such as MIN(255,Input!A1+100) may turn."""
     for task in scheme.tasks:
-        formula = task.answer.formulas[0]
-        written = {0, *map(int, _NUMBER.findall(formula))}
+        tokens = tokenize(task.answer.formulas[0])
+        if not any(token.kind == "call" and token.name in ("MIN", "MAX", "IF") for token in tokens):
+            continue
+        written = {0, *(int(token.text) for token in tokens if token.text.isdecimal())}
         near = {abs(a - b) + step for a, b, step in product(written, written, (-1, 0, 1))}
         for grid in scheme.reads[task.answer]:
-            if grid.allowed and grid.allowed.whole and re.search(r"\b(MIN|MAX|IF)\(", formula):
+            if grid.allowed and grid.allowed.whole:
                 yield from (partial(_filled, whole=grid, number=each) for each in sorted(near))
 
 
 def _is_whole(grid: Grid) -> bool:
-    """Boxes are drawn on squared paper, but their rules hold for any edges."""
+    """Whether only whole numbers are tried. The rules for boxes hold for any edges."""
     return _allowed(grid).whole and grid.order != "boxes"
 
 
@@ -111,7 +112,7 @@ def is_valid(grid: Grid, numbers: list[float]) -> bool:
 
 
 def fresh_numbers(scheme: Scheme) -> list[Givens]:
-    """They are the same for every pupil and in every run."""
+    """About sixty sets of givens, the same for every pupil and in every run."""
     drawings: list[Drawing] = [
         *(partial(_spread, largest=at) for at in range(12)),
         *(partial(_ramp, down=down, across=across) for down, across in product((1, -1), repeat=2)),

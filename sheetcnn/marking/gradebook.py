@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from statistics import mean
 
 from sheetcnn.marking.judge import Verdict
-from sheetcnn.marking.owners import Owner, Owners
+from sheetcnn.marking.owners import WORKSHEET, Owner, Owners
 from sheetcnn.marking.submissions import Submission
 from sheetcnn.packs.record import PackRecord
-
-NOTHING = "Nothing returned."
+from sheetcnn.words import words
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Row:
     @property
     def doubts(self) -> list[str]:
         return [
-            f"{title}: check by hand, as {verdict.doubt}."
+            words("marking.task.said", task=title, said=verdict.doubt)
             for title, verdict in self.tasks.items()
             if verdict.doubt
         ]
@@ -42,14 +41,14 @@ class Row:
     @property
     def mistakes(self) -> list[str]:
         return [
-            f"{title}: {mistake}."
+            words("marking.task.mistake", task=title, mistake=mistake)
             for title, verdict in self.tasks.items()
             for mistake in verdict.mistakes
         ]
 
 
 def task_titles(record: PackRecord, rows: list[Row]) -> list[str]:
-    """The current edition's, then any that only files of an earlier edition have."""
+    """The current edition's tasks, then any that only files of an earlier edition have."""
     titles = [task.title for task in record.edition.scheme.tasks]
     return list(dict.fromkeys(titles + [title for row in rows for title in row.tasks]))
 
@@ -57,7 +56,7 @@ def task_titles(record: PackRecord, rows: list[Row]) -> list[str]:
 def _by_owner(
     record: PackRecord, submissions: list[Submission], owners: Owners
 ) -> dict[int | str, list[tuple[Submission, Owner]]]:
-    """By a pupil's place, an unnamed group's code, or a key for someone who is not in the list."""
+    """The files by a pupil's place, an unnamed group's code, or the key of someone unlisted."""
     unnamed = [
         group.code for group in map(record.groups.get, record.current) if group and group.place
     ]
@@ -66,8 +65,7 @@ def _by_owner(
     }
     for each in sorted(submissions, key=lambda each: each.file.is_extra):
         owner = owners.of(each)
-        is_nobodys = not owner.places and owner.name == each.file.parts[-1].rpartition(".")[0]
-        if owners.is_superseded(each) or (each.file.is_extra and is_nobodys):
+        if owners.is_superseded(each) or (each.file.is_extra and owner.name == WORKSHEET):
             continue
         keys: tuple[int | str, ...] = owner.places or (owner.code or owner.key,)
         for key in keys:
@@ -77,7 +75,7 @@ def _by_owner(
 
 
 def make_rows(record: PackRecord, submissions: list[Submission], owners: Owners) -> list[Row]:
-    """In the order of the class list, then the files of nobody on it."""
+    """The rows in the order of the class list, then the files of nobody on it."""
     files = _by_owner(record, submissions, owners)
     codes = {place: code for code in record.current for place in record.groups[code].pupils}
     names = {
@@ -88,23 +86,22 @@ def make_rows(record: PackRecord, submissions: list[Submission], owners: Owners)
     rows = []
     for key, found in files.items():
         code = found[0][1].code if found else codes[key] if isinstance(key, int) else key
-        is_unnamed = key == code
-        name = names[key]
-        if namesakes[name] > 1 and isinstance(key, int):
-            name += f" ({code})"
+        is_namesake = isinstance(key, int) and namesakes[names[key]] > 1
+        name = f"{names[key]} ({code})" if is_namesake else names[key]
         if not found:
-            rows.append(Row(name, code, "", {}, out_of, (NOTHING,)))
+            rows.append(Row(name, code, "", {}, out_of, (words("marking.notes.nothing"),)))
         marked = sum(bool(each.verdicts) for each, _ in found)
+        is_unnamed = key == code
+        several = "marking.notes.one_of_codes" if is_unnamed else "marking.notes.one_of_pupils"
         for each, owner in found:
-            notes = [" ".join(filter(None, (each.note, *owner.notes)))]
+            said = " ".join(filter(None, (each.note, *owner.notes)))
+            notes = [said] if said else []
             if marked > 1 and each.verdicts:
-                whose = f"with the code {code}" if is_unnamed else "for this pupil"
-                notes.append(f"One of {marked} files {whose}.")
+                notes.append(words(several, count=marked, code=code))
             scheme = (each.edition or record.edition).scheme
             tasks = dict(zip((task.title for task in scheme.tasks), each.verdicts, strict=False))
-            pupil = owner.name if is_unnamed else name
-            kept = tuple(filter(None, notes))
-            rows.append(Row(pupil, code, each.file.name, tasks, scheme.out_of, kept, (key, pupil)))
+            pupil, file = owner.name if is_unnamed else name, each.file.name
+            rows.append(Row(pupil, code, file, tasks, scheme.out_of, tuple(notes), (key, pupil)))
     return rows
 
 

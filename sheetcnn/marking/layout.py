@@ -6,17 +6,18 @@ Pupils insert rows and columns, and rename sheets. A sheet's labels show how far
 from itertools import product
 from typing import NamedTuple
 
-from sheetcnn.marking.work import Work
+from sheetcnn.marking.pupil_workbook import PupilWorkbook
 from sheetcnn.packs.scheme import Grid, Scheme, by_text
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
-from sheetcnn.spreadsheet.read.cells import Address, Cell
+from sheetcnn.spreadsheet.read.cells import Address, ReadCell
 from sheetcnn.spreadsheet.tokens import Reference
+from sheetcnn.words import words
 
 _WIDEST_GAP = 20  # rows or columns tried between two labels
 
 
-class Placed(NamedTuple):
-    """A block of the solution, and where the pupil has it."""
+class Location(NamedTuple):
+    """A grid of the solution, and where the pupil has it."""
 
     grid: Grid
     sheet: str
@@ -42,21 +43,21 @@ def _shifts(first: int, last: int, moves: list[tuple[int, int]]) -> range:
     return range(least, min(most, least + _WIDEST_GAP) + 1)
 
 
-def _is_number(cell: Cell | None) -> bool:
+def _is_number(cell: ReadCell | None) -> bool:
     return cell is not None and bool(cell.formula or not isinstance(cell.value, str))
 
 
 class Layout:
-    def __init__(self, work: Work, scheme: Scheme) -> None:
-        self.work, self._scheme = work, scheme
-        self._moved: dict[str, dict[Grid, Placed]] = {}  # by the solution's sheet
+    def __init__(self, book: PupilWorkbook, scheme: Scheme) -> None:
+        self.book, self._scheme = book, scheme
+        self._moved: dict[str, dict[Grid, Location]] = {}  # by the solution's sheet
         self._unsure: set[Grid] = set()
         self._renamed: dict[str, str] = {}
         self._tasks = {task.answer for task in scheme.tasks}
         with_tasks = {task.sheet for task in self._tasks}
-        for sheet in scheme.labels.keys() - with_tasks - work.titles.keys():
+        for sheet in scheme.labels.keys() - with_tasks - book.titles.keys():
             half = sum(map(len, scheme.labels[sheet].values())) / 2
-            alike = [name for name in work.added if len(self._labels(sheet, name)) > half]
+            alike = [name for name in book.added if len(self._labels(sheet, name)) > half]
             if len(alike) == 1:
                 self._renamed[sheet] = alike[0]
 
@@ -64,48 +65,48 @@ class Layout:
         """What the pupil calls one of the solution's sheets."""
         return self._renamed.get(sheet, sheet)
 
-    def home(self, grid: Grid) -> Placed:
-        return self._moved_on(grid.sheet).get(grid) or Placed(grid, self.name_of(grid.sheet))
+    def home(self, grid: Grid) -> Location:
+        return self._moved_on(grid.sheet).get(grid) or Location(grid, self.name_of(grid.sheet))
 
     def as_given(self, reference: Reference) -> Reference:
-        """As it would be had nothing been inserted or renamed."""
+        """The reference as it would be if nothing had been inserted or renamed."""
         old_names = {new: old for old, new in self._renamed.items()}
         sheet = old_names.get(reference.sheet, reference.sheet)
         top, left, bottom, right = reference.bounds
-        for placed in self._moved_on(sheet).values() if sheet in self._scheme.labels else ():
-            if overlap(placed.bounds, reference.bounds):
-                top, bottom = top - placed.down, bottom - placed.down
-                left, right = left - placed.across, right - placed.across
+        for location in self._moved_on(sheet).values() if sheet in self._scheme.labels else ():
+            if overlap(location.bounds, reference.bounds):
+                top, bottom = top - location.down, bottom - location.down
+                left, right = left - location.across, right - location.across
                 break
         return reference._replace(sheet=sheet, bounds=(top, left, bottom, right))
 
     def doubt(self, grid: Grid) -> str:
-        """A block can be judged, or put back, only if it is found and in one piece."""
-        placed, title = self.home(grid), grid.sheet_title
+        """Why a grid cannot be judged or put right, unless it is found in one piece."""
+        location, title = self.home(grid), grid.sheet_title
         is_given = grid not in self._tasks
-        if is_given and placed.sheet not in self.work.titles:
-            return f"the sheet {title} was renamed or deleted"
-        cells = self.work.sheet(placed.sheet).cells
-        values = zip(placed.addresses, grid.values, strict=True)
+        if is_given and location.sheet not in self.book.titles:
+            return words("marking.doubts.sheet_gone", sheet=title)
+        cells = self.book.sheet(location.sheet).cells
+        values = zip(location.addresses, grid.values, strict=True)
         places = [at[1:] for at, value in values if not isinstance(value, str)]
         kept = [at for at in places if _is_number(cells.get(at))]
         gaps = [{at[axis] for at in places} - {at[axis] for at in kept} for axis in (0, 1)]
         if is_given:
             is_broken = any(gaps)
         else:  # a task may be unfinished, but then it does not go on past a gap and its own end
-            _, _, bottom, right = placed.bounds
+            _, _, bottom, right = location.bounds
             beyond = [(bottom + 1, at[1]) for at in kept], [(at[0], right + 1) for at in kept]
             is_broken = any(
                 gap and last not in gap and any(at in cells and cells[at].formula for at in line)
                 for gap, last, line in zip(gaps, (bottom, right), beyond, strict=True)
             )
         if is_broken or grid in self._unsure:
-            return f"rows or columns of {title} were moved or cleared"
+            return words("marking.doubts.moved", sheet=title)
         return ""
 
     def _labels(self, sheet: str, name: str) -> list[tuple[Place, Place]]:
         """Where each of a sheet's labels was, and where it is on the pupil's sheet of this name."""
-        labels, cells = self._scheme.labels[sheet], self.work.sheet(name).cells
+        labels, cells = self._scheme.labels[sheet], self.book.sheet(name).cells
         found = by_text((at, cell.value) for at, cell in cells.items() if not cell.formula)
         return [
             pair
@@ -114,19 +115,19 @@ class Layout:
             for pair in zip(places, found[text], strict=True)
         ]
 
-    def _fit(self, placed: Placed) -> tuple[int, bool]:
+    def _fit(self, location: Location) -> tuple[int, bool]:
         """How well the pupil's cells fill a block that lies there."""
-        cells, is_formula = self.work.sheet(placed.sheet).cells, placed.grid.is_calculated
-        found = [cells.get(at[1:]) for at in placed.addresses]
+        cells, is_formula = self.book.sheet(location.sheet).cells, location.grid.is_calculated
+        found = [cells.get(at[1:]) for at in location.addresses]
         count = sum(1 + (bool(c.formula) == is_formula) for c in found if c and _is_number(c))
         return count, _is_number(found[0])
 
-    def _moved_on(self, sheet: str) -> dict[Grid, Placed]:
+    def _moved_on(self, sheet: str) -> dict[Grid, Location]:
         if sheet not in self._moved:
             self._moved[sheet] = self._follow_labels(sheet)
         return self._moved[sheet]
 
-    def _follow_labels(self, sheet: str) -> dict[Grid, Placed]:
+    def _follow_labels(self, sheet: str) -> dict[Grid, Location]:
         name = self.name_of(sheet)
         labels = self._labels(sheet, name)
         if all(was == now for was, now in labels):
@@ -139,12 +140,12 @@ class Layout:
         for grid in sorted(numbers, key=self._tasks.__contains__):
             top, left, bottom, right = grid.bounds
             shifts = product(_shifts(top, bottom, rows), _shifts(left, right, columns))
-            fits = {each: self._fit(each) for each in (Placed(grid, name, *by) for by in shifts)}
+            fits = {each: self._fit(each) for each in (Location(grid, name, *by) for by in shifts)}
             most = max(fits.values())
             best = [each for each, fit in fits.items() if fit == most]
             # Rulers go above or left of a given grid, and a task is filled too far down or right.
             moved[grid] = best[0 if grid in self._tasks else -1]
-            gain += most[0] - self._fit(Placed(grid, name))[0]
+            gain += most[0] - self._fit(Location(grid, name))[0]
             if len(best) > 1 and most[0]:
                 unsure.add(grid)
             elif most[0] and grid not in self._tasks:

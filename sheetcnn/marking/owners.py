@@ -3,7 +3,7 @@
 The course site's record decides, or else a folder's name, the file's name or the code inside.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -14,15 +14,17 @@ from sheetcnn.marking.class_index import ClassIndex, Match
 from sheetcnn.marking.course_sites import (
     Upload,
     classroom_names,
-    find_upload,
     name_on_receipt,
+    possible_uploads,
     receipt_key,
 )
 from sheetcnn.marking.returned import Returned
 from sheetcnn.marking.submissions import Submission
 from sheetcnn.packs.record import PackRecord
+from sheetcnn.words import words
 
-_FOLDER, _FILE, _CODE = "its folder's name", "the file's name", "the code inside"
+WORKSHEET = "worksheet"  # the name of a worksheet.pdf that names nobody
+_MOST_IN_ONE_UPLOAD = 2  # workbooks, if no name or code says that they are one pupil's
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,10 @@ class Owner:
     notes: tuple[str, ...] = ()
 
 
-class _Sign(NamedTuple):
+class _Clue(NamedTuple):
     """One thing that names pupils."""
 
-    source: str
+    source: str  # site, classroom, folder, file or code
     matches: list[Match]
 
     @property
@@ -51,19 +53,14 @@ def _stem(part: str) -> str:
     return PurePosixPath(part.removesuffix(".zip")).stem if "." in part[-6:] else part
 
 
-def _uploads(files: list[Returned], receipts: list[Returned]) -> dict[Returned, Upload]:
-    """Blackboard's file names hold only a user name. The receipt beside them has the real one."""
+def _names_on(receipts: list[Returned]) -> dict[str | None, str]:
+    """Each uploader's name, by key. Blackboard's file names hold only a user name."""
     names = {}
     for receipt in receipts:
         with suppress(SheetcnnError):
             text = receipt.read().getvalue().decode("utf-8-sig", errors="replace")
             names[receipt_key(receipt.parts[-1])] = name_on_receipt(text)
-    found = {file: find_upload(file.parts) for file in files}
-    return {
-        file: replace(upload, name=upload.name or names.get(upload.key, ""))
-        for file, upload in found.items()
-        if upload
-    }
+    return names
 
 
 class Owners:
@@ -71,141 +68,158 @@ class Owners:
         self, record: PackRecord, submissions: list[Submission], receipts: list[Returned]
     ) -> None:
         self._record, self._index, self._listed = record, ClassIndex(record), set(record.listed)
-        self._uploads = _uploads([each.file for each in submissions], receipts)
         groups = [*record.groups.values(), *map(record.groups.__getitem__, record.current)]
         self._group_of = {place: group for group in groups for place in group.pupils}
-        self._last_version: dict[str, tuple[int, ...]] = {}
-        self._work_in: dict[tuple[str, ...], set[str]] = {}  # whose work each folder holds
+        self._uploads = self._find_uploads(submissions, _names_on(receipts))
+        self._last_version: dict[str, tuple[int, ...]] = defaultdict(tuple)  # by uploader's key
+        self._codes_in: dict[tuple[str, ...], set[str]] = defaultdict(set)  # by folder
         for each in submissions:
-            parts, upload = each.file.parts, self._uploads.get(each.file)
+            parts, upload = each.file.parts, self._uploads.get(each)
             if upload and each.verdicts:
-                latest = self._last_version.get(upload.key, ())
-                self._last_version[upload.key] = max(latest, upload.version)
-            deciding = self._deciding([*self._site_signs(each), *self._file_signs(each)], each)
-            if deciding:
+                self._last_version[upload.key] = max(self._last_version[upload.key], upload.version)
+            if clue := self._deciding([*self._site_clues(each), *self._file_clues(each)], each):
                 for depth in range(1, len(parts)):
-                    code = self._group_of[min(deciding.places)].code
-                    self._work_in.setdefault(parts[:depth], set()).add(code)
+                    self._codes_in[parts[:depth]].add(self._group_of[min(clue.places)].code)
         paths = {(_stem(each.file.parts[-1]), each.file.parts[:-1]) for each in submissions}
-        self._folders_with, self._files_in = (Counter(path[n] for path in paths) for n in (0, 1))
+        self._folders_with = Counter(stem for stem, _ in paths)
+        stems = {(_stem(e.file.parts[-1]), e.file.parts[:-1]) for e in submissions if e.verdicts}
+        self._workbooks_in = Counter(folders for _, folders in stems)
+
+    def _find_uploads(
+        self, submissions: list[Submission], names: dict[str | None, str]
+    ) -> dict[Submission, Upload]:
+        """Folders like those of Teams are the teacher's own if they hold several pupils' work."""
+        possible = {each: list(possible_uploads(each.file.parts)) for each in submissions}
+        codes, workbooks = defaultdict(set), Counter[tuple[str, object]]()
+        for each, uploads in possible.items():
+            if uploads and each.verdicts:
+                codes[uploads[0].key] |= {each.code} - {""}
+                workbooks[uploads[0].key, uploads[0].version] += 1
+        shared = {key for key in codes if len(codes[key]) > 1}
+        shared |= {key for (key, _), count in workbooks.items() if count > _MOST_IN_ONE_UPLOAD}
+        found = {}
+        for each, uploads in possible.items():
+            for upload in uploads:
+                is_doubtful = upload.site == "Teams" and (upload.key in shared or len(uploads) > 1)
+                if not is_doubtful or self._uploader(upload, frozenset()):
+                    found[each] = replace(upload, name=upload.name or names.get(upload.key, ""))
+                    break
+        return found
 
     def is_superseded(self, submission: Submission) -> bool:
         """Whether the course site holds a later version of this work."""
-        upload = self._uploads.get(submission.file)
-        return bool(upload and upload.version < self._last_version.get(upload.key, ()))
+        upload = self._uploads.get(submission)
+        return bool(upload and upload.version < self._last_version[upload.key])
 
-    def _site_signs(self, submission: Submission) -> list[_Sign]:
-        index, upload = self._index, self._uploads.get(submission.file)
-        if not upload:
-            names = classroom_names(_stem(submission.file.parts[-1]))
-            found = next(filter(None, map(index.exactly, names)), None)
-            return [_Sign("the name that Google Classroom added", [found])] if found else []
-        source = f"{upload.site}'s record"
-        if by_id := next(filter(None, map(index.with_id, upload.ids)), None):
-            return [_Sign(source, [by_id])]
-        name = upload.name or "".join(upload.ids[-1:])  # a user name may be like ann.lee
-        matches = index.named_in(name) or index.named_in(upload.other_name)
-        if not matches and upload.is_person:
-            issued = self._code_sign(submission).places
-            matches = [frozenset({n}) for n in issued if index.resembles(upload.name, n)]
-        return [_Sign(source, matches)]
+    def _issued_to(self, submission: Submission) -> Match:
+        """The pupils whose code is inside."""
+        group = self._record.groups.get(submission.code)
+        return frozenset(group.pupils if group else ())
 
-    def _folder_signs(self, submission: Submission) -> list[_Sign]:
+    def _uploader(self, upload: Upload, issued: Match) -> list[Match]:
+        """The name comes before the ID, since a site's IDs need not be those of the list."""
+        index, likely = self._index, issued if upload.is_person else frozenset()
+        by_name = index.called(upload.name, likely) or index.named_in(upload.other_name)
+        by_id = next(filter(None, map(index.with_id, upload.ids)), None)
+        if by_id and (not by_name or by_id & by_name[0]):
+            return [by_id]
+        # Blackboard's user name may be like ann.lee.
+        return by_name if upload.name else index.named_in("".join(upload.ids[-1:]))
+
+    def _site_clues(self, submission: Submission) -> list[_Clue]:
+        if upload := self._uploads.get(submission):
+            return [_Clue("site", self._uploader(upload, self._issued_to(submission)))]
+        names = classroom_names(_stem(submission.file.parts[-1]))
+        found = next(filter(None, map(self._index.with_full_name, names)), None)
+        return [_Clue("classroom", [found])] if found else []
+
+    def _folder_clues(self, submission: Submission) -> list[_Clue]:
         """The innermost folder that names a pupil, unless it holds the work of several."""
-        parts, upload = submission.file.parts, self._uploads.get(submission.file)
+        parts, upload = submission.file.parts, self._uploads.get(submission)
         outermost = len(parts) - len(upload.rest) if upload else 0
         for depth in range(len(parts) - 1, outermost, -1):
-            if len(self._work_in.get(parts[:depth], ())) <= 1:
-                signs = self._name_signs(_FOLDER, parts[depth - 1].removesuffix(".zip"))
-                if signs:
-                    return signs
+            clues = self._name_clues("folder", parts[depth - 1].removesuffix(".zip"))
+            if clues and len(self._codes_in[parts[:depth]]) <= 1:
+                return clues
         return []
 
-    def _file_signs(self, submission: Submission) -> list[_Sign]:
-        upload = self._uploads.get(submission.file)
+    def _file_clues(self, submission: Submission) -> list[_Clue]:
+        upload = self._uploads.get(submission)
         name = (upload.rest if upload and upload.rest else submission.file.parts)[-1]
-        return [*self._name_signs(_FILE, _stem(name)), self._code_sign(submission)]
+        code = _Clue("code", [self._issued_to(submission)])
+        return [*self._name_clues("file", _stem(name)), code]
 
-    def _name_signs(self, source: str, text: str) -> list[_Sign]:
-        """A name that someone added counts before the one that the pack gave the workbook."""
-        matches, group = self._index.named_in(text), self._index.group_of_file(text)
-        signs = [_Sign(source, matches), _Sign(source, [frozenset(group.pupils)] if group else [])]
-        return [sign for sign in signs if sign.places]
+    def _name_clues(self, source: str, text: str) -> list[_Clue]:
+        """Any name that someone added, and then the one that the pack gave the workbook."""
+        added, group = self._index.named_in(text), self._index.group_of_file(text)
+        clues = _Clue(source, added), _Clue(source, [frozenset(group.pupils if group else ())])
+        return [clue for clue in clues if clue.places]
 
-    def _code_sign(self, submission: Submission) -> _Sign:
-        group = self._record.groups.get(submission.code)
-        return _Sign(_CODE, [frozenset(group.pupils)] if group and group.pupils else [])
-
-    def _deciding(self, signs: list[_Sign], submission: Submission) -> _Sign | None:
-        """The first sign that names one pupil, or only partners."""
-        issued = self._code_sign(submission).places
-        for sign in signs:
-            groups = {self._group_of[place].code for place in sign.places}
-            if len(groups) == 1 or (sign.places and sign.places <= issued):
-                return sign
+    def _deciding(self, clues: list[_Clue], submission: Submission) -> _Clue | None:
+        """The first clue that names one pupil, or only partners."""
+        for clue in clues:
+            groups = {self._group_of[place].code for place in clue.places}
+            if len(groups) == 1 or (groups and clue.places <= self._issued_to(submission)):
+                return clue
         return None
 
     def _names(self, places: Match | tuple[int, ...]) -> str:
         names = dict.fromkeys(self._record.pupils[place].name for place in sorted(places))
-        return " and ".join(names)
+        return words("marking.whose.between_names").join(names)
 
     def of(self, submission: Submission) -> Owner:
-        site = self._site_signs(submission)
-        signs = [*site, *self._folder_signs(submission), *self._file_signs(submission)]
-        upload, issued = self._uploads.get(submission.file), self._code_sign(submission).places
+        site = self._site_clues(submission)
+        clues = [*site, *self._folder_clues(submission), *self._file_clues(submission)]
+        upload, issued = self._uploads.get(submission), self._issued_to(submission)
         if upload and upload.is_person and self._listed and not site[0].places:
-            note = f"{upload.site} says that {upload.name} handed it in, who is not in the list."
-            note += f" The code inside is that of {self._names(issued)}." if issued else ""
-            return Owner(name=upload.name, key=upload.key, notes=(note,))
-        deciding = self._deciding(signs, submission)
+            notes = [words("marking.whose.stranger", site=upload.site, name=upload.name)]
+            if issued:
+                notes.append(words("marking.whose.strangers_code", names=self._names(issued)))
+            return Owner(name=upload.name, key=upload.key, notes=tuple(notes))
+        deciding = self._deciding(clues, submission)
         if deciding is None:
             return self._unlisted(submission)
 
-        is_own = deciding.places <= issued
-        group = (
-            self._record.groups[submission.code] if is_own else self._group_of[min(deciding.places)]
-        )
-        named = deciding.places if deciding.source != _CODE else frozenset()
-        places = tuple(n for n in group.pupils if n in self._listed or n in named) or group.pupils
-        others = {
-            f"{sign.source} names {self._names(match)}": None
-            for sign in signs
-            for match in sign.matches
+        if deciding.places <= issued:
+            group = self._record.groups[submission.code]
+        else:
+            group = self._group_of[min(deciding.places)]
+        # A partner who has left gets no row, unless something besides the code names them.
+        present = self._listed if deciding.source == "code" else self._listed | deciding.places
+        places = tuple(place for place in group.pupils if place in present) or group.pupils
+        said, site_name = f"marking.whose.{deciding.source}", upload.site if upload else ""
+        others = [
+            words(f"marking.whose.{clue.source}.names", site=site_name, names=self._names(match))
+            for clue in clues
+            for match in clue.matches
             if match and match.isdisjoint(group.pupils)
-        }
+        ]
         notes = []
         if others:
-            because = f"It counts for {self._names(places)}, by {deciding.source}"
-            notes.append(f"{because}, but {', and '.join(others)}.")
+            against = words("marking.whose.between_others").join(dict.fromkeys(others))
+            names = self._names(places)
+            notes.append(words(f"{said}.overrules", site=site_name, names=names, others=against))
         elif submission.verdicts and submission.note:
-            is_by_numbers = deciding.source == _CODE
-            source = (
-                "The given numbers say"
-                if is_by_numbers
-                else f"{deciding.source[0].upper()}{deciding.source[1:]} says"
-            )
-            notes.append(f"{source} whose it is.")
+            notes.append(words(f"{said}.decides", site=site_name))
         if self._listed.isdisjoint(places):
-            notes.append("This pupil is no longer in the class list.")
+            notes.append(words("marking.whose.leaver"))
         return Owner(places, group.code, notes=tuple(notes))
 
     def _unlisted(self, submission: Submission) -> Owner:
         """The uploader's name stands in, or the file's, or its folder's if each pupil has one."""
-        parts, upload = submission.file.parts, self._uploads.get(submission.file)
-        stem, folders = _stem(parts[-1]), parts[:-1]
+        file, upload = submission.file, self._uploads.get(submission)
+        stem, folders = _stem(file.parts[-1]), file.parts[:-1]
         group = self._record.groups.get(submission.code) or self._index.group_of_file(stem)
         code = group.code if group and group.place else ""
-        notes = ("Find out whose it is.",) if self._listed and submission.verdicts else ()
+        notes = (words("marking.whose.unknown"),) if self._listed and submission.verdicts else ()
         if upload:
-            name = upload.name if upload.is_person else " ".join([upload.name, *upload.ids[-1:]])
-            if upload.site == "Moodle" and not upload.is_person:
-                name = upload.key.replace("_", " ")
-            return Owner((), code, name.strip() or stem, upload.key, notes)
+            return Owner((), code, upload.label or stem, upload.key, notes)
         edition = submission.edition or self._record.edition
-        is_common = self._folders_with[stem] > 1 or stem.endswith((edition.file, "worksheet"))
+        is_common = self._folders_with[stem] > 1 or stem.endswith(edition.file) or stem == WORKSHEET
+        is_alone = self._workbooks_in[folders] == (1 if submission.verdicts else 0)
         name = stem
         if edition.file in (names := classroom_names(stem)):
-            name = names[names[0] == edition.file]
-        elif is_common and self._files_in[folders] == 1 and len(folders) > 1:
+            name = names[1] if names[0] == edition.file else names[0]
+        elif is_common and is_alone and len(folders) > 1:
             name = folders[-1].removesuffix(".zip")
         return Owner((), code, name, "/".join([*folders, name]), notes)

@@ -5,11 +5,12 @@ from typing import Any
 
 from sheetcnn.marking.gradebook import Row, class_figures, common_mistakes, counted, task_titles
 from sheetcnn.marking.judge import Verdict
-from sheetcnn.marking.mistakes import KINDS
+from sheetcnn.marking.mistakes import mistake_label
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.packs.scheme import MARKS_PER_TASK
 from sheetcnn.paper.elements import number, rich
 from sheetcnn.paper.pdf import render_copies, unprintable
+from sheetcnn.words import entry, words
 
 _MOST_LESSONS, _MOST_NAMES, _LONGEST_NAME = 5, 12, 70
 
@@ -33,32 +34,28 @@ class Pages:
         return _short(row.code if name != row.pupil and row.code else name)
 
     def _score(self, row: Row) -> str:
-        return "–" if row.score is None else f"{row.score}{'+?' * bool(row.doubts)}"
+        return "–" if row.score is None else f"{row.score}+?" if row.doubts else str(row.score)
 
     def _teach_again(self) -> list[dict[str, Any]]:
         found, advised = [], dict[str, str]()
         for (title, kind), rows in list(common_mistakes(self._rows).items())[:_MOST_LESSONS]:
             names = sorted(map(self._name, rows))
-            more = len(names) - _MOST_NAMES
-            details = Counter(
-                each.detail
-                for row in rows
-                for each in row.tasks[title].mistakes
-                if each.kind == kind
-            )
-            detail = (
-                f" ({self._printable(min(details))})" if len(details) == 1 and min(details) else ""
-            )
+            who = ", ".join(names[:_MOST_NAMES])
+            if len(names) > _MOST_NAMES:
+                who = words("marking.report.more_names", names=who, count=len(names) - _MOST_NAMES)
+            mistakes = [each for row in rows for each in row.tasks[title].mistakes]
+            detail, *others = {each.detail for each in mistakes if each.kind == kind}
+            heading = words("marking.task.said", task=title, said=mistake_label(kind))
             found.append(
                 {
-                    "title": f"{title}: {KINDS[kind].label}",
-                    "detail": detail,
+                    "title": heading,
+                    "detail": f" ({self._printable(detail)})" if detail and not others else "",
                     "count": len(rows),
-                    "teach": advised.get(kind, KINDS[kind].teach),
-                    "who": ", ".join(names[:_MOST_NAMES]) + f" and {more} more" * (more > 0),
+                    "teach": advised.get(kind) or words(f"marking.mistakes.{kind}.teach"),
+                    "who": who,
                 }
             )
-            advised.setdefault(kind, f"As for “{title}: {KINDS[kind].label}”, above.")
+            advised.setdefault(kind, words("marking.report.as_above", title=heading))
         return found
 
     def report(self) -> bytes:
@@ -68,16 +65,21 @@ class Pages:
             title: Counter(_mark(row.tasks[title]) for row in best if title in row.tasks)
             for title in self._titles
         }
+        values = {"title": self._pack.edition.title, "count": len(best), "total": out_of}
+        filled = ("title", "footer", "of_pupils", "out_of")
+        said = entry("marking.report") | {
+            id: words(f"marking.report.{id}", **values) for id in filled
+        }
         data = {
             "title": self._pack.edition.title,
+            "words": said,
             "pupils": len(best),
-            "out_of": out_of,
             "figures": [
-                [str(len(best)), "marked"],
-                [f"{number(average, 1)} / {out_of}" if best else "–", "mean score"],
-                [str(full), "with full marks"],
-                [str(sum(not row.file for row in rows)), "returned nothing"],
-                [str(sum(bool(row.flags) for row in rows)), "for you to look at"],
+                [str(len(best)), said["marked"]],
+                [f"{number(average, 1)} / {out_of}" if best else "–", said["mean"]],
+                [str(full), said["full_marks"]],
+                [str(sum(not row.file for row in rows)), said["absent"]],
+                [str(sum(bool(row.flags) for row in rows)), said["flagged"]],
             ],
             "tasks": [
                 [title, [tally["2"], tally["1"], tally["0"], tally["?"] + tally["–"]]]
@@ -124,10 +126,10 @@ class Pages:
         ]
         return {
             "name": self._name(row),
-            "file": self._printable(_short(row.file)) * with_file,
+            "file": self._printable(_short(row.file)) if with_file else "",
             "score": f"{self._score(row)} / {row.out_of}" if row.tasks else "",
             "tasks": tasks,
-            "note": "" if row.tasks else f"Your file could not be marked. {row.notes[0]}",
+            "note": "" if row.tasks else words("marking.slip.unmarked", cause=row.notes[0]),
         }
 
     def feedback(self) -> bytes:
@@ -138,7 +140,7 @@ class Pages:
             for row in self._rows
             if row.tasks or (row.file and row.code and not marked[row.whose])
         ]
-        data = {"title": self._pack.edition.title}
+        data = {"title": self._pack.edition.title, "words": entry("marking.slip")}
         return render_copies("feedback", data, slips, self._pack.paper)
 
 
@@ -149,12 +151,13 @@ def _mark(verdict: Verdict) -> str:
 def _said(row: Row) -> list[str]:
     if not row.file:
         return list(row.notes)
-    return [*row.mistakes, *["See “For you to look at”."] * bool(row.flags)]
+    return [*row.mistakes, words("marking.report.see_flags")] if row.flags else row.mistakes
 
 
 def _to_pupil(verdict: Verdict) -> str:
     if verdict.came_done:
-        return "This came done in the workbook that you used."
+        return words("marking.slip.came_done")
     said = [mistake.to_pupil for mistake in verdict.mistakes]
-    said += ["Your teacher will look at this one."] * bool(verdict.doubt)
-    return " ".join(said) or "Right, and it works for new numbers too."
+    if verdict.doubt:
+        said.append(words("marking.slip.doubt"))
+    return " ".join(said) or words("marking.slip.right")

@@ -20,15 +20,20 @@ from sheetcnn.network.names import CONTROL_CHARACTER
 from sheetcnn.packs.record import PACK_FILE
 from sheetcnn.reading.tables.decoding import decoded
 from sheetcnn.spreadsheet.read.workbook import DAMAGE
+from sheetcnn.words import words
 
 OUTPUTS = ("marks.csv", "report.pdf", "feedback.pdf")
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", *OUTPUTS}
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _EXTRAS = ("worksheet.pdf", "onlinetext.html", "_text.html", "_link.html")
 _IN_A_WORKBOOK = ("xl/workbook.xml", "META-INF/manifest.xml")
 _DEEPEST_ZIP = 3
 _MOST_INNER_ZIP_BYTES = 20 * MAX_RETURNED_BYTES  # unpacked to disk, in all
 _UTF8_FLAG = 1 << 11
 _BROKEN_ZIP = (*DAMAGE, ValueError)
+
+
+def _problem(id: str, **values: object) -> str:
+    return words(f"marking.unreadable.{id}", **values)
 
 
 class _Stream(BytesIO):
@@ -45,7 +50,7 @@ class Returned:
 
     @property
     def is_extra(self) -> bool:
-        """Such a file is listed only if its pupil handed in nothing else."""
+        """Whether it is a worksheet or the like, listed only if its pupil has no other file."""
         return self.name.lower().endswith(_EXTRAS)
 
     def read(self) -> BytesIO:
@@ -55,18 +60,16 @@ class Returned:
             with self._open() as stream:
                 data = stream.read(MAX_RETURNED_BYTES + 1)
         except _BROKEN_ZIP as error:
-            cause = getattr(error, "strerror", None) or "its zip is damaged"
-            raise SheetcnnError(f"The file cannot be read: {cause}. Copy it again.") from error
+            cause = getattr(error, "strerror", None)
+            problem = _problem("file", cause=cause) if cause else _problem("in_damaged_zip")
+            raise SheetcnnError(problem) from error
         if len(data) > MAX_RETURNED_BYTES:
-            raise SheetcnnError(
-                f"The file is too large: over {MAX_RETURNED_BYTES / 1e6:g} MB. "
-                "Delete the pictures and sheets that are not needed."
-            )
+            raise SheetcnnError(_problem("too_large", megabytes=MAX_RETURNED_BYTES / 1e6))
         return _Stream(data)
 
 
 def _is_clutter(part: str) -> bool:
-    """Hidden files, Calc's and Excel's lock files, and what sheetcnn itself wrote."""
+    """Whether it is hidden, or is a lock file of Calc or Excel."""
     return part.startswith((".", "~$")) or part.lower() in _CLUTTER
 
 
@@ -86,7 +89,7 @@ class _Search:
                 file = Path(folder, name)
                 yield from self._file(file, file.relative_to(path).as_posix())
         for error in unlisted:
-            problem = f"The folder cannot be read: {error.strerror}. Copy it again."
+            problem = _problem("folder", cause=error.strerror)
             yield Returned(Path(error.filename).name, problem=problem)
 
     def _file(self, path: Path, name: str, named: bool = False) -> Iterator[Returned]:
@@ -98,7 +101,7 @@ class _Search:
         if in_pack and (real.parent.name == "teacher" or path.name == "worksheet.pdf"):
             return
         if not os.path.isfile(real):  # noqa: PTH113
-            yield Returned(name, problem="The file is a link to nothing, or no ordinary file.")
+            yield Returned(name, problem=_problem("link"))
         elif path.suffix.lower() == ".zip":
             yield from self._zip(path, Returned(name, lambda: path.open("rb")), 1)
         else:
@@ -111,7 +114,7 @@ class _Search:
         try:
             archive = self._stack.enter_context(ZipFile(source))
         except _BROKEN_ZIP:
-            yield Returned(name, problem="The zip is damaged or cut short. Download it again.")
+            yield Returned(name, problem=_problem("zip_damaged"))
             return
         members = {info: PurePosixPath(_member_name(info)) for info in archive.infolist()}
         paths = set(members.values())
@@ -130,13 +133,13 @@ class _Search:
         self, archive: ZipFile, info: ZipInfo, name: str, depth: int, in_pack: bool
     ) -> Iterator[Returned]:
         if info.flag_bits & 1:
-            yield Returned(name, problem="Its zip has a password. Unpack the zip first.")
+            yield Returned(name, problem=_problem("zip_password"))
         elif info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-            yield Returned(name, problem="Its zip is packed in an unusual way. Unpack it first.")
+            yield Returned(name, problem=_problem("zip_unusual"))
         elif not name.lower().endswith(".zip"):
             yield Returned(name, partial(archive.open, info), in_pack=in_pack)
         elif depth == _DEEPEST_ZIP or info.file_size > self._room:
-            yield Returned(name, problem="The zip is too large or too deep. Unpack it first.")
+            yield Returned(name, problem=_problem("zip_too_large"))
         else:
             self._room -= info.file_size
             copy = self._stack.enter_context(TemporaryFile())  # noqa: SIM115
@@ -149,7 +152,7 @@ class _Search:
 
 
 def _member_name(info: ZipInfo) -> str:
-    """Without saying so, macOS writes names in UTF-8, and Windows in its DOS code page."""
+    """Its name. Without saying so, macOS writes UTF-8, and Windows its DOS code page."""
     name = info.filename
     # From Python 3.12, zipfile takes a better name from the Unicode Path field, if there is one.
     if not (name.isascii() or info.flag_bits & _UTF8_FLAG) and name == info.orig_filename:
@@ -158,18 +161,25 @@ def _member_name(info: ZipInfo) -> str:
 
 
 def _without_unpacked(files: list[Returned]) -> list[Returned]:
-    """A workbook that was unpacked into a folder is one file that cannot be marked."""
+    """List a workbook that was unpacked into a folder as one file that cannot be marked."""
     names = (file.name.removesuffix(f"/{part}") for file in files for part in _IN_A_WORKBOOK)
     folders = set(names) - {file.name for file in files}
-    problem = "The workbook was unpacked into a folder. Ask for the file itself."
+    problem = _problem("unpacked")
     kept = [
         file for file in files if folders.isdisjoint(map(str, PurePosixPath(file.name).parents))
     ]
     return kept + [Returned(folder, problem=problem) for folder in sorted(folders)]
 
 
+def _without_results(files: list[Returned]) -> list[Returned]:
+    """Leave out the results of an earlier marking. A report.pdf on its own may be a pupil's."""
+    paths = {file: PurePosixPath(file.name.lower()) for file in files}
+    folders = {path.parent for path in paths.values() if path.name == OUTPUTS[0]}
+    return [file for file, at in paths.items() if not (at.parent in folders and at.name in OUTPUTS)]
+
+
 def _printable(name: str) -> str:
-    """Names are taken as UTF-8 whatever the locale. macOS keeps accents apart from letters."""
+    """The name, read as UTF-8 whatever the locale, with macOS's accents joined to letters."""
     name = name.encode(errors="surrogateescape").decode(errors="replace")
     return CONTROL_CHARACTER.sub("?", unicodedata.normalize("NFC", name))
 
@@ -189,7 +199,7 @@ def find_returned(places: Iterable[Path], stack: ExitStack) -> list[Returned]:
                 f"{place} holds over {MAX_RETURNED_FILES:,} files. Name only the class's work."
             )
         folder = place if place.is_dir() else place.parent
-        for file in _without_unpacked(files):
+        for file in _without_unpacked(_without_results(files)):
             parts = _printable(f"{folder.name}/{file.name}").split("/")
             name = "/".join(parts if folder.name and len(places) > 1 else parts[1:])
             found.append(replace(file, name=name, parts=tuple(parts)))

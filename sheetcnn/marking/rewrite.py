@@ -1,7 +1,7 @@
 """A pupil's formula, as one that means the same and that the engine can calculate.
 
 The engine treats every formula as one that may spill, and lacks some of what Excel and Calc have.
-The functions named SHEETCNN.… are lent to it by lent_functions.py.
+The functions named SHEETCNN.… are ours, in extra_functions.py.
 """
 
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
-from sheetcnn.spreadsheet.tokens import LOOK_UPS, TOKEN, bounds_of
+from sheetcnn.spreadsheet.tokens import LOOK_UPS, area_bounds, tokenize
 
 # The engine gives these one number at a time, where Excel and Calc also take an array.
 _OF_ONE_NUMBER = frozenset(
@@ -22,6 +22,7 @@ _OF_RANGES = frozenset({"AND", "AVERAGE", "MAX", "MEDIAN", "MIN", "OR", "PRODUCT
 OF_ARRAYS = frozenset({"MMULT", "SUMPRODUCT"})  # these do so in any formula
 _PASS_ON = frozenset({"", "IF", "IFERROR"})  # "" is a pair of brackets
 _CELL_BY_CELL = _OF_ONE_NUMBER | _PASS_ON | {"TRUE", "FALSE"}
+_JOIN_RANGES = (":", " ")
 _ADDRESS_DEFAULTS = {2: "1", 3: "TRUE"}
 
 
@@ -52,7 +53,7 @@ class _Call:
         texts = []
         for pieces in self.arguments:
             narrows = not self.arrays and (self.single or len(pieces) > 1)
-            if narrows and all(piece.text != ":" for piece in pieces):
+            if narrows and all(piece.text not in _JOIN_RANGES for piece in pieces):
                 pieces = [_in_line_with(place, piece) for piece in pieces]
             texts.append("".join(piece.text for piece in pieces))
         return texts
@@ -76,13 +77,12 @@ def _in_range(text: str, bounds: Bounds, down: int, across: int) -> str:
 
 def _cell_by_cell(formula: str, part: Place) -> str | None:
     """One cell's share of an array formula, if it needs only one cell of each range."""
-    for token in TOKEN.finditer(formula):
-        if token[0] in "{:" or (token["name"] or "").upper() not in _CELL_BY_CELL:
+    texts = []
+    for kind, text, _, name in tokenize(formula):
+        if text in ("{", *_JOIN_RANGES) or (kind != "cells" and name not in _CELL_BY_CELL):
             return None
-    return TOKEN.sub(
-        lambda token: _in_range(token[0], bounds_of(token), *part) if token["cells"] else token[0],
-        formula,
-    )
+        texts.append(_in_range(text, area_bounds(name), *part) if kind == "cells" else text)
+    return "".join(texts)
 
 
 def _cell_of(array: str, row: int | str, column: int | str) -> str:
@@ -94,7 +94,7 @@ def _cell_of(array: str, row: int | str, column: int | str) -> str:
 
 
 def _applied(function: str, arguments: list[str]) -> str:
-    """The engine calls a LAMBDA only by a name."""
+    """A call of a LAMBDA. It is given a name first, since the engine calls it only by one."""
     return f"LET(function_,{function},function_({','.join(arguments)}))"
 
 
@@ -139,29 +139,23 @@ def _part_of(whole: _Piece, row: int, column: int) -> str:
 
 @lru_cache(maxsize=4096)
 def rewrite(formula: str, place: Place, part: Place | None) -> str:
-    """`part` is the cell's place within its array formula, if it is in one."""
+    """The formula for the engine. `part` is the cell's place in its array formula, if any."""
     if part is not None and (share := _cell_by_cell(formula, part)):
         formula, part = share, None  # so that time does not grow with the square of the grid
     is_array = part is not None
-    calls, end = [_Call("", arrays=is_array, single=True, lists_positions=is_array)], 0
-    for token in TOKEN.finditer(formula):
-        call, text = calls[-1], token[0]
-        pieces = call.arguments[-1]
-        if pieces and pieces[-1].bounds and token["cells"]:  # here a space is an operator
-            text = formula[end : token.end()]
-        end = token.end()
-        if token["call"] or text == "(":
-            calls.append(call.inner((token["name"] or "").upper()))
-        elif text == ")" and len(calls) > 1:
+    calls = [_Call("", arrays=is_array, single=True, lists_positions=is_array)]
+    for kind, text, _, name in tokenize(formula):
+        call = calls[-1]
+        if kind == "call" or text == "(":
+            calls.append(call.inner(name))
+        elif text == ")":
             calls.pop()
             calls[-1].arguments[-1].append(_close(call, calls[-1], place))
         elif text == ",":
             call.arguments.append([])
         else:
-            is_range = ":" in (token["cells"] or "")
-            pieces.append(_Piece(text, bounds_of(token) if is_range else None))
-    if len(calls) > 1:
-        return formula  # the engine refuses it
+            is_range = kind == "cells" and ":" in name
+            call.arguments[-1].append(_Piece(text, area_bounds(name) if is_range else None))
     (first, *_), text = calls[0].arguments, ",".join(calls[0].texts(place))
     whole = first[0] if len(first) == 1 and len(calls[0].arguments) == 1 else _Piece(text)
     if part is not None:

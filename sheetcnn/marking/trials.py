@@ -9,9 +9,9 @@ from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import Givens
 from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
-from sheetcnn.spreadsheet.read.cells import ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import CellValue, ErrorValue
 
-Trial = dict[Grid, list[Value]]
+Trial = dict[Grid, list[CellValue]]
 # The largest powers of e that are tried. Past the first, right formulas differ in their rounding.
 # Past the second, a formula without an overflow guard fails.
 FRESH_POWER, OWN_POWER = 12, 700
@@ -36,7 +36,7 @@ def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens
     return trials
 
 
-def _numbers(values: list[Value]) -> Array:
+def _numbers(values: list[CellValue]) -> Array:
     return np.array([x if isinstance(x, float | int) else np.nan for x in values], dtype=float)
 
 
@@ -84,7 +84,7 @@ class Question:
             and all(np.abs(_numbers(trial[grid])).max() <= largest_power for grid in powers)
         ]
 
-    def matches(self, found: list[list[Value]], trials: list[Trial]) -> Array:
+    def matches(self, found: list[list[CellValue]], trials: list[Trial]) -> Array:
         """For each cell, whether it is right, to about eight digits, in every trial."""
         right = np.ones(len(self.answer.places), dtype=bool)
         for values, trial in zip(found, trials, strict=True):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from formualizer import ExcelEvaluationError
 
-from sheetcnn.marking.lent_functions import FUNCTIONS
+from sheetcnn.marking.extra_functions import FUNCTIONS
 from sheetcnn.spreadsheet.engine import calculate
 from sheetcnn.spreadsheet.read.cells import ErrorValue
 

@@ -1,6 +1,5 @@
 """A pack of format 1 stored its lesson and no scheme. The scheme is read from its solution."""
 
-import re
 from contextlib import suppress
 from functools import cache
 from itertools import product
@@ -36,11 +35,10 @@ from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Bounds, Place
 from sheetcnn.spreadsheet.read.cells import Address
 from sheetcnn.spreadsheet.read.workbook import ReadBook, read_workbook
-from sheetcnn.spreadsheet.tokens import parse
+from sheetcnn.spreadsheet.tokens import parse, tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
 _ORDERS: dict[str, Order] = {"Practice edges": "boxes", "Practice scores": "falling"}
-_VARYING = re.compile(r'"[^"]*"|[A-Z]*\$?\d+')  # what differs between the cells of one block
 
 
 def convert(data: Json, path: Path, make_scheme: SchemeMaker | None) -> PackRecord:
@@ -61,7 +59,7 @@ def convert(data: Json, path: Path, make_scheme: SchemeMaker | None) -> PackReco
 
 
 def _find_scheme(data: Json, path: Path, make_scheme: SchemeMaker | None) -> Scheme:
-    """The last catch-up workbook has every task done too. A file that was edited comes last."""
+    """Read an unchanged finished workbook, or else build the lesson, or else read a changed one."""
     finished = [
         file
         for pattern in ("solution.*", f"{CATCH_UP}{len(data['tasks'])}-*")
@@ -88,7 +86,7 @@ def _within(bounds: Bounds) -> list[Place]:
 
 
 class _Solution:
-    """It finds the solution's blocks again: touching cells that are alike are one block."""
+    """Finds the solution's blocks again: touching cells that are alike are one block."""
 
     def __init__(self, book: ReadBook, data: Json) -> None:
         texts = (str(cell.value) for cell in book[CHECK_SHEET].cells.values())
@@ -124,7 +122,14 @@ class _Solution:
         cell = self._cells[at[0]].get(at[1:])
         if cell is None or (isinstance(cell.value, str) and not cell.formula):
             return None
-        return _VARYING.sub("", cell.formula or ""), self._allowed.get(at)
+        # The cells of one block differ only in their addresses, numbers and texts.
+        shape = [
+            (token.sheet, token.name.count("$"), ":" in token.name)
+            if token.kind in ("cells", "number", "text")
+            else token
+            for token in tokenize(cell.formula or "")
+        ]
+        return shape, self._allowed.get(at)
 
     def _block(self, start: Address) -> tuple[Address, ...] | None:
         if start not in self._block_at and (kind := self._kind(start)):

@@ -13,7 +13,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af])")  # Japanese, Chinese, Korean
 
 
-def words(text: str) -> list[str]:
+def name_words(text: str) -> list[str]:
     """Runs of letters or of digits, in lower case and without accents. AnnLee is two words."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     text = _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFC", text))
@@ -26,7 +26,7 @@ def spellings(name: str) -> set[str]:
     """The name's words run together, starting from each in turn: annlee and leeann."""
     parts = re.split(r"[\s,]+", unicodedata.normalize("NFC", name).lower())
     return {
-        "".join(words(" ".join(parts[start:] + parts[:start]).translate(table)))
+        "".join(name_words(" ".join(parts[start:] + parts[:start]).translate(table)))
         for start in range(len(parts))
         for table in ({}, _SPELT_OUT)
     } - {""}

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from sheetcnn.spreadsheet.formula import Bounds, Place
-from sheetcnn.spreadsheet.read.cells import Address, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue
 from sheetcnn.spreadsheet.workbook import Allowed
 
 MARKS_PER_TASK = 2
@@ -28,7 +28,7 @@ class Grid:
     title: str
     sheet_title: str
     places: list[Place]  # row by row
-    values: list[Value]  # in the solution
+    values: list[CellValue]  # in the solution
     formulas: list[str] = field(default_factory=list)  # in Excel's syntax, without the =
     allowed: Allowed | None = None  # the numbers that a given may hold
     order: Order = ""
@@ -111,7 +111,7 @@ def parts_needed(
     return list(needed)
 
 
-def range_like(values: Sequence[Value]) -> Allowed:
+def range_like(values: Sequence[CellValue]) -> Allowed:
     """The range for a calculated grid that stands as a given: negative only if it is now."""
     is_signed = any(isinstance(value, float | int) and value < 0 for value in values)
     return Allowed(-1_000_000 if is_signed else 0, 1_000_000)
@@ -125,7 +125,7 @@ def unique_titles(titles: Sequence[str], blocks: Sequence[str]) -> list[str]:
     ]
 
 
-def by_text(cells: Iterable[tuple[Place, Value]]) -> dict[str, list[Place]]:
+def by_text(cells: Iterable[tuple[Place, CellValue]]) -> dict[str, list[Place]]:
     """Where each text stands, in reading order."""
     places: dict[str, list[Place]] = {}
     for at, text in sorted((at, text) for at, text in cells if isinstance(text, str) and text):

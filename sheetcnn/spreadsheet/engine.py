@@ -8,7 +8,7 @@ from typing import Any
 
 import formualizer
 
-from sheetcnn.spreadsheet.read.cells import Address, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
 
 
 def new_book(sheets: Iterable[str]) -> formualizer.Workbook:
@@ -21,7 +21,7 @@ def new_book(sheets: Iterable[str]) -> formualizer.Workbook:
     return book
 
 
-def _value(found: Any) -> Value:
+def _value(found: Any) -> CellValue:
     if isinstance(found, dict):
         return ErrorValue(found["kind"])
     return found if isinstance(found, float | int | None) else str(found)
@@ -34,7 +34,7 @@ def calculate(
     runs: Iterable[Iterable[Any]],
     wanted: Sequence[Address],
     functions: Mapping[str, Callable[..., Any]] | None = None,
-) -> list[list[Value]]:
+) -> list[list[CellValue]]:
     """For each run's values of the inputs, those of the wanted cells.
 
     Formulas are in Excel's syntax, without the `=`. They may call the `functions` too.

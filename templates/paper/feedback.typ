@@ -3,7 +3,7 @@
 #show: document-style.with(size: 10.5pt)
 #set page(paper: data.paper, margin: (x: 14mm, y: 10mm))
 
-#if data.copies.len() == 0 [No file could be marked.]
+#if data.copies.len() == 0 { data.words.at("none") }
 #for slip in data.copies {
   block(breakable: false, width: 100%, spacing: 0pt, inset: (y: 5.5mm), stroke: (bottom: (thickness: 0.5pt, dash: "dashed")), {
     grid(columns: (1fr, auto, auto), column-gutter: 1.2em, align: bottom,
@@ -16,7 +16,7 @@
     let width = calc.min(42, 6 + 2.2 * calc.max(0, ..slip.tasks.map(task => task.title.len())))
     grid(columns: (width * 1mm, 11mm, 1fr), column-gutter: 2mm, row-gutter: 0.8em, ..slip.tasks.map(task => (
       strong(task.title), task.marks,
-      { task.said; if task.hint.len() > 0 { linebreak(); emph[Hint: ]; spans(task.hint) } },
+      { task.said; if task.hint.len() > 0 { linebreak(); emph[#data.words.hint ]; spans(task.hint) } },
     )).flatten())
   })
 }

@@ -4,8 +4,8 @@
 // A long report comes in parts, which cannot know their page numbers.
 #let lines = data.copies.flatten()
 #let only(kind) = lines.filter(line => line.is == kind)
-#let running = [#data.title · Class report]
-#set page(paper: data.paper, margin: (x: 16mm, top: 14mm, bottom: 16mm), footer: if lines.len() == data.lines { footer(running) } else { text(size: 8.5pt, running) })
+#let said = data.words
+#set page(paper: data.paper, margin: (x: 16mm, top: 14mm, bottom: 16mm), footer: if lines.len() == data.lines { footer(said.footer) } else { text(size: 8.5pt, said.footer) })
 
 // A long file name may break anywhere.
 #let breakable(words) = { show regex("[^\s]{18,}"): it => it.text.clusters().join(sym.zws); words }
@@ -14,7 +14,7 @@
 
 #let is-first = only("summary").len() > 0
 #if is-first {
-  text(size: 2em, weight: "bold")[#data.title: class report]
+  text(size: 2em, weight: "bold", said.title)
   v(3mm)
   grid(columns: (1fr,) * data.figures.len(), column-gutter: 5pt, ..data.figures.map(((figure, label)) =>
     block(width: 100%, fill: pale, radius: 3pt, inset: (y: 9pt), align(center, stack(spacing: 7pt, text(size: 1.7em, weight: "bold", figure), label)))
@@ -22,7 +22,7 @@
 }
 
 #if is-first and data.pupils > 0 {
-  section-title[Task by task]
+  section-title(said.tasks)
   let bar(counts) = {
     let parts = counts.zip(shades).filter(((count, _)) => count > 0)
     grid(columns: parts.map(((count, _)) => count * 1fr), rows: 6.5mm, stroke: 0.5pt, align: center + horizon,
@@ -31,39 +31,38 @@
         else { box(fill: if type(shade) == tiling { white }, outset: 1.5pt, strong(str(count))) }
       })))
   }
-  let labels = ("2: every cell right", "1: first cell right, or right but out of place", "0", "to check, or came done")
   grid(columns: (auto, 1fr), column-gutter: 1em, row-gutter: 5pt, align: horizon,
     ..data.tasks.map(((title, counts)) => (strong(title), bar(counts))).flatten(),
-    [], text(size: 0.85em, labels.zip(shades).map(((label, shade)) => box[#box(width: 9pt, height: 9pt, baseline: 1.5pt, stroke: 0.5pt, fill: shade) #label]).join(h(1.2em))),
+    [], text(size: 0.85em, said.legend.zip(shades).map(((label, shade)) => box[#box(width: 9pt, height: 9pt, baseline: 1.5pt, stroke: 0.5pt, fill: shade) #label]).join(h(1.2em))),
   )
 
-  section-title[What to teach again]
-  if data.teach.len() == 0 [No mistakes were found.]
+  section-title(said.teach)
+  if data.teach.len() == 0 { said.no_mistakes }
   for it in data.teach {
     block(breakable: false, above: 1.1em, grid(columns: (17mm, 1fr),
-      [#text(size: 1.4em, weight: "bold", str(it.count)) #text(size: 0.85em)[of #data.pupils]],
+      [#text(size: 1.4em, weight: "bold", str(it.count)) #text(size: 0.85em, said.of_pupils)],
       { par(strong(it.title) + it.detail); par(it.teach); par(text(size: 0.85em, style: "italic", breakable(it.who))) },
     ))
   }
 }
 
 #if only("flag").len() > 0 {
-  section-title[For you to look at]
+  section-title(said.flags)
   set text(size: 0.92em)
   table(columns: (1fr, 1.3fr, 2.7fr), ..ruled, fill: (_, y) => if y == 0 { pale },
-    table.header([*Pupil*], [*File*], [*Why*]),
+    table.header(strong(said.pupil), strong(said.file), strong(said.why)),
     ..only("flag").map(line => line.cells).flatten().map(words => table.cell(breakable: false, breakable(words))))
 }
 
 #if only("pupil").len() > 0 {
   if is-first and lines.len() > 14 { pagebreak(weak: true) }
-  section-title[Every pupil]
+  section-title(said.pupils)
   set text(size: 0.92em)
   let tasks = data.tasks.map(task => task.first())
   let numbered = tasks.join().len() > 24
   if numbered { block(sticky: true, tasks.enumerate().map(((n, title)) => box[*#(n + 1)* #title]).join(h(1.2em))) }
   table(columns: (42mm, auto, ..(auto,) * tasks.len(), 1fr), ..ruled, fill: (_, y) => if y == 0 { pale },
     align: (x, _) => if x == 0 or x == tasks.len() + 2 { left } else { center },
-    table.header([*Pupil*], [*Of #data.out_of*], ..tasks.enumerate().map(((n, title)) => strong(if numbered { str(n + 1) } else { title })), [*Mistakes*]),
+    table.header(strong(said.pupil), strong(said.out_of), ..tasks.enumerate().map(((n, title)) => strong(if numbered { str(n + 1) } else { title })), strong(said.mistakes)),
     ..only("pupil").map(row => (breakable(row.name), strong(row.score), ..row.marks, row.said)).flatten().map(table.cell.with(breakable: false)))
 }

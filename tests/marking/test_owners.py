@@ -46,6 +46,11 @@ def marked(classroom, tmp_path, *places):
         ("10A-Pupil Two_12_assignsubmission_file_work.xlsx", TWO),
         ("Max_12_assignsubmission_file/work.xlsx", "Max"),
         ("twopupil_LATE_999_556_01-Pupil-One-relu-pool.xlsx", TWO),
+        ("twopupil_103_556_work.xlsx", TWO),  # Canvas's IDs are not the list's
+        ("Pupil Middle Two_12_assignsubmission_file/work.xlsx", TWO),
+        ("Pupil Two/Lab/Version 1/uneleve_103_556_work.xlsx", TWO),
+        ("Lab/Version 1/Pupil Two_12_assignsubmission_file/work.xlsx", TWO),
+        ("homework_3_2026_Pupil Two.xlsx", TWO),
         ("nickname_103_556_Pupil Two.xlsx", UN),
         (ATTEMPT.format("p.two", 1) + "_01-Pupil-One-relu-pool.xlsx", TWO),
         ("Pupil Two/Lab/Version 1/Eleve Un.xlsx", TWO),
@@ -84,6 +89,9 @@ def test_work_in_another_pupils_starter_counts_for_whoever_handed_it_in(
         "Pupil.xlsx",
         "lesson 103.xlsx",
         "relu_01_02_final.xlsx",
+        "relu_103_2026_final.xlsx",
+        "saved_20260131_143000_work.xlsx",
+        "S104 (2).xlsx",
         "01-Pupil-One-relu-pool (3).xlsx",
         "One Pupil/Version 2/work.xlsx",
         "Pupil Middle One_12_assignsubmission_file/work.xlsx",
@@ -190,3 +198,31 @@ def test_a_worksheet_is_listed_only_if_its_pupil_handed_in_nothing_else(
     rows = marked(classroom, tmp_path)
     assert [(row.pupil, row.score) for row in rows] == [(ONE, 4), (TWO, None)]
     assert "a PDF" in rows[1].flags[0]
+
+
+def test_a_teachers_own_version_folders_lose_nobodys_work(school, unlisted, tmp_path):
+    for pupil, path in enumerate(["Version 1/a", "Version 1/b", "Version 1/c", "Version 2/d"]):
+        school.hand_in(tmp_path / f"listed/in/{path}.xlsx", pupil)
+        unlisted.hand_in(tmp_path / f"unlisted/in/{path}.xlsx")
+    rows = marked(school, tmp_path / "listed")
+    assert [(row.pupil, row.flags) for row in rows] == [(n, []) for n in (ONE, TWO, UN, "Max")]
+    assert [row.pupil for row in marked(unlisted, tmp_path / "unlisted")] == list("abcd")
+
+
+def test_a_copys_number_is_no_id_and_part_of_a_name_is_no_other_pupil(tmp_path):
+    (tmp_path / "list.csv").write_text("Name,ID\nJo Lee,1\nAnn Lee,2\nCy D,3\n")
+    room = Classroom(tmp_path / "pack", class_list=tmp_path / "list.csv")
+    for path in ("relu-pool (2)", "01-Jo-Lee-relu-pool-3", "Jo Ann Lee_1_assignsubmission_file/a"):
+        room.hand_in(tmp_path / f"in/{path}.xlsx")
+    assert [row.pupil for row in marked(room, tmp_path)] == ["Jo Lee"] * 3
+
+
+def test_a_folder_names_its_pupil_whatever_else_they_handed_in(unlisted, tmp_path):
+    unlisted.hand_in(tmp_path / "in/Ada B/convolution.xlsx")
+    for path in ("Ada B/worksheet", "Cy D worksheet", "Di_1_assignsubmission_file_report"):
+        shutil.copy(unlisted.folder / "pupils/worksheet.pdf", tmp_path / f"in/{path}.pdf")
+    (tmp_path / "in/Ed_2_assignsubmission_file").mkdir()
+    (tmp_path / "in/Ed_2_assignsubmission_file/report.pdf").write_bytes(b"%PDF")
+    rows = marked(unlisted, tmp_path)
+    scores = {"Ada B": 4, "Cy D worksheet": None, "Di": None, "Ed": None}
+    assert sorted((row.pupil, row.score) for row in rows) == list(scores.items())

@@ -88,6 +88,20 @@ def test_an_id_or_address_follows_a_pupil_through_a_new_name(make, tmp_path):
     assert (record.pupils[2].id, record.pupils[2].email) == ("1002", "b@x.example")
 
 
+@pytest.mark.parametrize(
+    ("heading", "values"), [("ID", ["101", "102", "103"]), ("Email", ["home@x.example"] * 3)]
+)
+def test_renumbered_rows_and_a_familys_address_move_nobody(make, tmp_path, heading, values):
+    def class_list(names):
+        rows = zip(["Name", *names], [heading, *values], strict=False)
+        (tmp_path / "list.csv").write_text("".join(f"{name},{value}\n" for name, value in rows))
+        return tmp_path / "list.csv"
+
+    before = make(class_list(["Bo Lee", "Cy Lee"]))
+    after = make(class_list(["Ann Lee", "Bo Lee", "Cy Lee"]))
+    assert {name: after[name] for name in before} == before
+
+
 def test_a_file_is_marked_by_the_edition_that_it_came_from(tmp_path):
     room = Classroom(tmp_path / "pack", class_list=["Ann A", "Cy C", "Di D"])
     room.hand_in(tmp_path / "in/old.xlsx", 0)

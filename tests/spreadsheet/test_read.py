@@ -8,7 +8,8 @@ import pytest
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.spreadsheet.read import ods as read_ods
 from sheetcnn.spreadsheet.read.odf_syntax import to_excel
-from sheetcnn.spreadsheet.read.workbook import Cell, ErrorValue, read_workbook
+from sheetcnn.spreadsheet.read.workbook import ErrorValue, ReadCell, read_workbook
+from sheetcnn.spreadsheet.tokens import parse
 
 CONTENT = f"""<o:document-content xmlns:o="{read_ods.OFFICE.strip()}"
 xmlns:t="{read_ods.TABLE.strip()}" xmlns:x="{read_ods.TEXT.strip()}">
@@ -38,10 +39,10 @@ def ods(content=CONTENT):
 def test_ods_repeats_comments_errors_and_names():
     book = read_workbook(ods())
     assert book["S"].cells == {
-        (2, 0): Cell(7.0),
-        (2, 1): Cell(7.0),
-        (2, 2): Cell("a b"),
-        (2, 3): Cell(ErrorValue("#DIV/0!"), "A3/0"),
+        (2, 0): ReadCell(7.0),
+        (2, 1): ReadCell(7.0),
+        (2, 2): ReadCell("a b"),
+        (2, 3): ReadCell(ErrorValue("#DIV/0!"), "A3/0"),
     }
     assert book.names == {"N": "S!$A$3"} and not book["S"].clipped
 
@@ -64,7 +65,12 @@ def test_xlsx_shared_formulas_are_expanded():
         for name in archive.namelist()
     }
     cells = list(read_workbook(zipped(parts))["Sheet"].cells.values())
-    assert cells[1:] == [Cell(None, "B2+$A2"), Cell("text"), Cell(ErrorValue("#REF!")), Cell(True)]
+    assert cells[1:] == [
+        ReadCell(None, "B2+$A2"),
+        ReadCell("text"),
+        ReadCell(ErrorValue("#REF!")),
+        ReadCell(True),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +85,7 @@ def test_xlsx_shared_formulas_are_expanded():
 )
 def test_formulas_are_translated(stored, excel):
     assert to_excel(stored) == excel
-    assert Cell(None, excel).external == ("other" in stored)
+    assert parse(excel, "s").is_external == ("other" in stored)
 
 
 @pytest.mark.parametrize(

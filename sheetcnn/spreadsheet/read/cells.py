@@ -10,8 +10,6 @@ from typing import NamedTuple
 from sheetcnn.limits import MAX_CELLS
 
 DAY_ZERO = datetime(1899, 12, 30)
-# Text is matched first so that it can be passed over. [Book]Sheet! names another file.
-OTHER_FILE = re.compile(r""""[^"]*"|('[^'\[]*\[(?:[^']|'')*'!|\[[^\[\]]+\][\w.:]*!)|'[^']*'""")
 
 
 class Unreadable(Exception):
@@ -30,20 +28,15 @@ class ErrorValue:
 
 Address = tuple[str, int, int]  # sheet, row and column
 Area = tuple[int, int, int, int]  # top, left, bottom and right
-Value = float | str | bool | ErrorValue | None
+CellValue = float | str | bool | ErrorValue | None
 
 
-class Cell(NamedTuple):
-    value: Value  # None only for a formula saved without its result
+class ReadCell(NamedTuple):
+    value: CellValue  # None only for a formula saved without its result
     formula: str | None = None  # in Excel's syntax, without the =
     array: bool = False  # an array formula; only the first cell of its range holds it
     span: tuple[int, int] = (1, 1)  # the rows and columns of that range
     date: bool = False  # the value is a count of days, shown as a date or a time
-
-    @property
-    def external(self) -> bool:
-        """Whether the formula refers to another file."""
-        return any(OTHER_FILE.findall(self.formula or ""))
 
     @property
     def text(self) -> str:
@@ -63,7 +56,7 @@ class Cell(NamedTuple):
 
 @dataclass
 class ReadSheet:
-    cells: dict[tuple[int, int], Cell] = field(default_factory=dict)  # by (row, column), from 0
+    cells: dict[tuple[int, int], ReadCell] = field(default_factory=dict)  # by (row, column), from 0
     clipped: bool = False  # filled cells lay outside the window that was asked for
     hidden: bool = False
     # Areas that take only numbers between two limits, each with whether they must be whole.

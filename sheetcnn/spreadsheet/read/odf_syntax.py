@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from sheetcnn.spreadsheet.dialects import quote_sheet
+
 QUOTED = r"'(?:[^']|'')*+'"
 # The tokens that differ between the two, and those whose insides must be left alone.
 TOKEN = re.compile(
@@ -16,9 +18,6 @@ OPERATORS = {";": ",", "|": ";", "~": ",", "!": " ", "FORMULA(": "FORMULATEXT("}
 END = rf"\$?({QUOTED}|[^.':]*)\.(\$?[A-Za-z]*\$?\d*)"
 REFERENCE = re.compile(rf"(?:({QUOTED})#)?{END}(?::(?:{QUOTED}#)?{END})?")
 PREFIX = re.compile(r"(?:(\w+):(?==))?=?")
-PLAIN_NAME = re.compile(
-    r"(?![A-Z]{1,3}\d+$|R\d*(C\d*)?$|C\d*$|[RC]\d|TRUE$|FALSE$)[^\W\d]\w*", re.I
-)
 
 
 @lru_cache(maxsize=2048)  # the workbooks of a class have most of their formulas in common
@@ -44,18 +43,11 @@ def reference_to_excel(reference: str) -> str:
         return "#REF!"
     file, sheet, first, last_sheet, last = map(_unquote, match.groups(""))
     cells = f"{first}:{last}" if last else first
-    sheets = [sheet] if last_sheet in ("", sheet) else [sheet, last_sheet]
     if not sheet and not file:
-        return f"{first}:{_prefix([last_sheet])}{last}" if last_sheet else cells
-    return _prefix([f"[{file}]{sheet}", *sheets[1:]] if file else sheets) + cells
+        return f"{first}:{quote_sheet(last_sheet)}!{last}" if last_sheet else cells
+    sheets = sheet if last_sheet in ("", sheet) else f"{sheet}:{last_sheet}"
+    return quote_sheet(f"[{file}]{sheets}" if file else sheets) + f"!{cells}"
 
 
 def _unquote(name: str) -> str:
     return name[1:-1].replace("''", "'") if name.startswith("'") else name
-
-
-def _prefix(sheets: list[str]) -> str:
-    names = ":".join(sheets)
-    if all(map(PLAIN_NAME.fullmatch, sheets)):
-        return f"{names}!"
-    return "'" + names.replace("'", "''") + "'!"

@@ -3,13 +3,13 @@
 import re
 
 from sheetcnn.spreadsheet.read.cells import (
-    Cell,
+    CellValue,
     ErrorValue,
     ReadBook,
+    ReadCell,
     ReadSheet,
     Request,
     Unreadable,
-    Value,
     days,
     finite,
 )
@@ -179,7 +179,7 @@ class _Reader:
             (int(attributes[ARRAY_ROWS]), _repeats(attributes, ARRAY_COLUMNS)) if array else (1, 1)
         )
         is_date = attributes.get(TYPE) in ("date", "time")
-        cell = Cell(value, formula and to_excel(formula), array, span, is_date)
+        cell = ReadCell(value, formula and to_excel(formula), array, span, is_date)
         if count == 1:
             self._sheet.cells[row, column] = cell
         else:
@@ -195,7 +195,7 @@ def _repeats(attributes: Attributes, key: str) -> int:
     return count
 
 
-def _value(attributes: Attributes, text: str | None) -> Value:
+def _value(attributes: Attributes, text: str | None) -> CellValue:
     kind = attributes.get(TYPE)
     if attributes.get(CALC_TYPE) == "error" or GNUMERIC_ERROR in attributes:
         return ErrorValue(attributes.get(GNUMERIC_ERROR) or text or "#N/A")

@@ -11,9 +11,9 @@ from zipfile import BadZipFile, ZipFile
 from sheetcnn.errors import SheetcnnError, cannot_open
 from sheetcnn.limits import LAST_COLUMN, LAST_ROW, MAX_UNPACKED_BYTES
 from sheetcnn.spreadsheet.read.cells import (
-    Cell,
     ErrorValue,
     ReadBook,
+    ReadCell,
     ReadSheet,
     Request,
     Unreadable,
@@ -22,7 +22,7 @@ from sheetcnn.spreadsheet.read.ods import read_ods
 from sheetcnn.spreadsheet.read.package import LOCKED, Package
 from sheetcnn.spreadsheet.read.xlsx import read_xlsx
 
-__all__ = ["Cell", "ErrorValue", "ReadBook", "ReadSheet", "read_workbook"]
+__all__ = ["ErrorValue", "ReadBook", "ReadCell", "ReadSheet", "read_workbook"]
 
 SAVE_AGAIN = "Save it as .ods or .xlsx."
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # the container of .xls, and of an encrypted .xlsx

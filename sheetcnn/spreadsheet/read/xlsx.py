@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 from sheetcnn.spreadsheet.dialects import column_number
 from sheetcnn.spreadsheet.read.cells import (
-    Cell,
+    CellValue,
     ErrorValue,
     ReadBook,
+    ReadCell,
     ReadSheet,
     ReadTable,
     Request,
-    Value,
     days,
     finite,
 )
@@ -215,11 +215,11 @@ class _Reader:
             self._cell.get("s", "0") in self._date_styles or self._cell.get("t") == "d"
         )
         self._request.count(1)
-        self._sheet.cells[row, column] = Cell(
+        self._sheet.cells[row, column] = ReadCell(
             value, _as_typed(formula) or None, span is not None, span or (1, 1), is_date
         )
 
-    def _value(self) -> Value:
+    def _value(self) -> CellValue:
         kind, stored = self._cell.get("t", "n"), "".join(self._stored)
         if self._inline and (kind == "inlineStr" or not stored):
             return _unescape("".join(self._inline))

@@ -1,4 +1,4 @@
-"""What the engine lacks and pupils use. rewrite.py puts these into their formulas."""
+"""Functions that pupils use and the engine lacks. rewrite.py puts them into formulas."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The part of a pupil's workbook that one task's cells can reach, ready for the engine."""
+"""The part of a pupil's workbook that one task's cells depend on, ready for the engine."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,46 +6,47 @@ from itertools import product
 from typing import NamedTuple
 
 from sheetcnn.marking.calculator import Overwhelmed
-from sheetcnn.marking.layout import Layout, Placed
+from sheetcnn.marking.layout import Layout, Location
 from sheetcnn.marking.rewrite import rewrite
 from sheetcnn.packs.scheme import Grid
 from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
-from sheetcnn.spreadsheet.read.cells import Address, ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
 from sheetcnn.spreadsheet.tokens import Parsed
+from sheetcnn.words import words
 
 _MOST_STEPS = 3_000_000  # cells looked at for one task
 _MOST_TEXT = 4_000_000  # characters in all its formulas
 
 
-class Job(NamedTuple):
-    """Pupils who wrote the same formulas have equal jobs, whatever their numbers."""
+class Calculation(NamedTuple):
+    """What the engine is asked for one task. It is equal for pupils with the same formulas."""
 
-    wanted: Placed
+    wanted: Location
     sheets: tuple[str, ...]
     formulas: tuple[tuple[Address, str], ...]
-    constants: tuple[tuple[Address, Value], ...]
-    restored: tuple[Placed, ...]
+    constants: tuple[tuple[Address, CellValue], ...]
+    restored: tuple[Location, ...]
     logical: tuple[Address, ...]  # Python takes FALSE for 0, and a sheet does not
 
 
 @dataclass
-class Reach:
+class Precedents:
     """Follows references from the wanted cells, and stops at the blocks that are put right."""
 
     layout: Layout
-    wanted: Placed
+    wanted: Location
     right: list[Grid]
-    astray: dict[Grid, Placed]  # those of them that are not to be put where they belong
+    elsewhere: dict[Grid, Location]  # those of them that are put right where the pupil has them
     formulas: dict[Address, str] = field(default_factory=dict)
-    constants: dict[Address, Value] = field(default_factory=dict)
-    restored: set[Placed] = field(default_factory=set)
+    constants: dict[Address, CellValue] = field(default_factory=dict)
+    restored: set[Location] = field(default_factory=set)
     doubt: str = ""  # why the engine's values may not be the pupil's
 
     def __post_init__(self) -> None:
-        self.work = self.layout.work
+        self.book = self.layout.book
         self._seen: set[Address] = set()
         self._areas: set[tuple[str, Bounds]] = set()
-        self._unread: dict[str, list[tuple[Placed, Bounds]]] = {}
+        self._unread: dict[str, list[tuple[Location, Bounds]]] = {}
         self._too_far_back = [area for grid in self.right for area in grid.made_from]
         self._steps = self._text = 0
         self._waiting = self.wanted.addresses
@@ -54,7 +55,7 @@ class Reach:
             self._visit(self._waiting.pop())
 
     def _visit(self, address: Address) -> None:
-        cell = self.work.sheet(address[0]).cells.get(address[1:])
+        cell = self.book.sheet(address[0]).cells.get(address[1:])
         if cell is None:
             return
         if not cell.formula:
@@ -63,13 +64,13 @@ class Reach:
             else:
                 self.constants[address] = cell.value
             return
-        if "[" in cell.formula and cell.external:
-            self.formulas[address], self.doubt = "NA()", "it reads another file"
+        parsed = self.book.parsed(address)
+        if parsed.is_external:
+            self.formulas[address], self.doubt = "NA()", words("marking.doubts.other_file")
             return
-        parsed = self.work.parsed(address)
-        self.formulas[address] = rewrite(parsed.text, address[1:], self.work.parts.get(address))
+        self.formulas[address] = rewrite(parsed.text, address[1:], self.book.parts.get(address))
         if "__XLUDF.DUMMYFUNCTION" in parsed.functions:  # exported with only its last result
-            self.doubt = "it uses a function that works only in Google Sheets"
+            self.doubt = words("marking.doubts.google")
         self._text += len(self.formulas[address])
         for area in self._areas_of(parsed, address[0]):
             if area not in self._areas:
@@ -79,34 +80,34 @@ class Reach:
             raise Overwhelmed
 
     def _areas_of(self, parsed: Parsed, home: str) -> Iterator[tuple[str, Bounds]]:
-        """What OFFSET and INDIRECT pick is known only later, so they reach whole sheets."""
-        rows, columns = self.work.window
+        """The areas that a formula may read. OFFSET and INDIRECT may read whole sheets."""
+        rows, columns = self.book.window
         everything = 0, 0, rows - 1, columns - 1
         for reference in parsed.read:
             _, _, bottom, right = reference.bounds
-            if (bottom >= rows or right >= columns) and self.work.sheet(reference.sheet).clipped:
-                self.doubt = f"it reads cells past row {rows:,} or column {columns:,}"
+            if (bottom >= rows or right >= columns) and self.book.sheet(reference.sheet).clipped:
+                self.doubt = words("marking.doubts.too_far_out", rows=rows, columns=columns)
             yield reference.sheet, reference.bounds
             # INDEX(…):INDEX(…) and A1:INDEX(…) span cells that neither end names.
             if "OFFSET" in parsed.functions or ":INDEX" in parsed.text.upper():
                 yield reference.sheet, everything
         if "INDIRECT" in parsed.functions:
             text = parsed.text.lower()
-            for sheet in [name for name in self.work.titles if name in text] or self.work.titles:
+            for sheet in [name for name in self.book.titles if name in text] or self.book.titles:
                 yield sheet, everything
             yield home, everything
 
-    def _right_on(self, sheet: str) -> Iterator[Placed]:
+    def _right_on(self, sheet: str) -> Iterator[Location]:
         for grid in self.right:
-            if grid in self.astray:
-                if self.astray[grid].sheet == sheet:
-                    yield self.astray[grid]
+            if grid in self.elsewhere:
+                if self.elsewhere[grid].sheet == sheet:
+                    yield self.elsewhere[grid]
             elif self.layout.name_of(grid.sheet) == sheet:
                 yield self.layout.home(grid)
 
     def _follow(self, sheet: str, bounds: Bounds) -> None:
         if any(at == sheet and overlap(area, bounds) for at, area in self._too_far_back):
-            self.doubt = "it works from further back in the network than the marker follows"
+            self.doubt = words("marking.doubts.too_far_back")
             return
         if sheet not in self._unread:
             self._unread[sheet] = [(each, each.bounds) for each in self._right_on(sheet)]
@@ -114,7 +115,7 @@ class Reach:
             self._unread[sheet].remove(entry)
             self.restored.add(entry[0])
             self._seen.update(entry[0].addresses)
-        cells, (top, left, bottom, right) = self.work.sheet(sheet).cells, bounds
+        cells, (top, left, bottom, right) = self.book.sheet(sheet).cells, bounds
         size = (bottom - top + 1) * (right - left + 1)
         self._steps += min(size, len(cells))
         places: Iterator[Place]
@@ -127,11 +128,13 @@ class Reach:
         self._waiting += new
 
     @property
-    def job(self) -> Job:
-        placed = {each.grid: each for each in self.restored}
-        restored = tuple(placed[each] for each in self.right if each in placed)
-        reached = {sheet for sheet, _ in self._areas if sheet in self.work.titles}
+    def calculation(self) -> Calculation:
+        location = {each.grid: each for each in self.restored}
+        restored = tuple(location[each] for each in self.right if each in location)
+        reached = {sheet for sheet, _ in self._areas if sheet in self.book.titles}
         sheets = reached | {each.sheet for each in (self.wanted, *restored)}
         formulas, constants = tuple(self.formulas.items()), tuple(self.constants.items())
         logical = tuple(at for at, value in constants if isinstance(value, bool))
-        return Job(self.wanted, tuple(sorted(sheets)), formulas, constants, restored, logical)
+        return Calculation(
+            self.wanted, tuple(sorted(sheets)), formulas, constants, restored, logical
+        )
