@@ -12,7 +12,7 @@ from sheetcnn.packs.scheme import Grid, Scheme
 from sheetcnn.spreadsheet.tokens import tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
-Givens = dict[Grid, list[float]]
+Givens = tuple[tuple[Grid, tuple[float, ...]], ...]  # the numbers of each given grid
 Drawing = Callable[[Grid, Generator], Array]
 _NARROW = 255  # a range up to this wide is used whole
 
@@ -94,7 +94,7 @@ def _is_whole(grid: Grid) -> bool:
     return _allowed(grid).whole and grid.order != "boxes"
 
 
-def _made_valid(grid: Grid, numbers: Array) -> list[float]:
+def _made_valid(grid: Grid, numbers: Array) -> tuple[float, ...]:
     numbers = np.clip(numbers, _allowed(grid).low, _allowed(grid).high).astype(float)
     if _is_whole(grid):
         numbers = numbers.round()
@@ -103,10 +103,10 @@ def _made_valid(grid: Grid, numbers: Array) -> list[float]:
     if grid.order == "boxes":
         numbers = np.sort(numbers.reshape(-1, 2, 2), axis=1)
         numbers[:, 1] += numbers[:, 1] == numbers[:, 0]
-    return list((numbers.ravel() + 0.0).tolist())
+    return tuple((numbers.ravel() + 0.0).tolist())
 
 
-def is_valid(grid: Grid, numbers: list[float]) -> bool:
+def is_valid(grid: Grid, numbers: tuple[float, ...]) -> bool:
     """Whether the lesson allows these numbers in this given."""
     return _made_valid(grid, np.array(numbers)) == numbers
 
@@ -124,4 +124,6 @@ def fresh_numbers(scheme: Scheme) -> list[Givens]:
         *_turning_points(scheme),
     ]
     rng, givens = np.random.default_rng(0), [grid for grid in scheme.reads if grid.allowed]
-    return [{grid: _made_valid(grid, draw(grid, rng)) for grid in givens} for draw in drawings]
+    return [
+        tuple((each, _made_valid(each, draw(each, rng))) for each in givens) for draw in drawings
+    ]

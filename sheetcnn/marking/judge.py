@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from sheetcnn.marking.mistakes import Mistake
 from sheetcnn.marking.precedents import Calculation, Precedents
 from sheetcnn.marking.pupil_workbook import PupilWorkbook
 from sheetcnn.marking.rewrite import OF_ARRAYS
-from sheetcnn.marking.trials import FRESH_POWER, OWN_POWER, Question, Trial, calculate_trials
+from sheetcnn.marking.trials import FRESH_POWER, OWN_POWER, Question, calculate_trials
 from sheetcnn.packs.record import PlainNumbers
 from sheetcnn.packs.scheme import MARKS_PER_TASK, Grid, Scheme
 from sheetcnn.spreadsheet.dialects import address
@@ -63,7 +63,7 @@ def _same(saved: CellValue, found: CellValue) -> bool:
     return saved == found
 
 
-def _own_numbers(layout: Layout, scheme: Scheme, numbers: PlainNumbers) -> list[Givens]:
+def _own_numbers(layout: Layout, scheme: Scheme, numbers: PlainNumbers) -> tuple[Givens, ...]:
     """The givens that the pupil was handed, and those in their file if they differ."""
     handed_out: dict[Address, CellValue] = {}
     for name in scheme.numbers_at.keys() & numbers.keys():
@@ -71,25 +71,24 @@ def _own_numbers(layout: Layout, scheme: Scheme, numbers: PlainNumbers) -> list[
     issued, saved = {}, {}
     for grid in (grid for grid in scheme.reads if grid.allowed):
         usual = map(handed_out.get, grid.addresses, grid.values)
-        issued[grid] = saved[grid] = np.array(list(usual), dtype=float).tolist()
+        issued[grid] = saved[grid] = tuple(np.array(list(usual), dtype=float).tolist())
         cells = _cells(layout.book, layout.home(grid))
-        typed = [cell.value for cell in cells if cell and isinstance(cell.value, float)]
+        typed = tuple(cell.value for cell in cells if cell and isinstance(cell.value, float))
         if len(typed) == len(cells) and is_valid(grid, typed):
             saved[grid] = typed
-    return [issued] if issued == saved else [issued, saved]
+    return tuple(dict.fromkeys([tuple(issued.items()), tuple(saved.items())]))
 
 
 class Judge:
-    """Marks workbooks by one scheme. Pupils with the same formulas share their fresh trials."""
+    """Marks workbooks by one scheme. The same formulas on the same numbers are tried once."""
 
     def __init__(self, scheme: Scheme, calculator: Calculator) -> None:
         self.scheme, self.calculator = scheme, calculator
         trials = calculate_trials(scheme, calculator, fresh_numbers(scheme))
         questions = (Question(task, scheme) for task in scheme.tasks)
         self._fresh = {question: question.fair(trials, FRESH_POWER) for question in questions}
-        self.on_fresh_numbers = lru_cache(maxsize=32)(
-            lambda question, calculation: self.run(question, calculation, self._fresh[question])
-        )
+        self._own_trials = lru_cache(maxsize=1)(partial(calculate_trials, scheme, calculator))
+        self.try_out = lru_cache(maxsize=64)(self._try_out)
 
     def mark(
         self, book: PupilWorkbook, numbers: PlainNumbers, came_done: int = 0
@@ -101,10 +100,14 @@ class Judge:
             for position, question in enumerate(self._fresh)
         )
 
-    def run(
-        self, question: Question, calculation: Calculation, trials: list[Trial]
+    def _try_out(
+        self, question: Question, calculation: Calculation, own: tuple[Givens, ...]
     ) -> tuple[list[list[CellValue]], Array]:
-        """The task's values in each trial, and for each cell whether it is right in all."""
+        """The task's values in each trial, and for each cell whether it is right in all.
+
+        The trials are on a pupil's `own` numbers, or on the fresh ones if none are given.
+        """
+        trials = question.fair(self._own_trials(own), OWN_POWER) if own else self._fresh[question]
         inputs = [at for at, _ in calculation.constants]
         runs = [[value for _, value in calculation.constants] for _ in trials]
         for location in calculation.restored:
@@ -121,8 +124,7 @@ class _Marking:
 
     def __init__(self, judge: Judge, layout: Layout, numbers: PlainNumbers) -> None:
         self._judge, self._layout, self._book = judge, layout, layout.book
-        own = _own_numbers(layout, judge.scheme, numbers)
-        self._own_trials = calculate_trials(judge.scheme, judge.calculator, own)
+        self._own = _own_numbers(layout, judge.scheme, numbers)
         self._faulty: dict[Grid, Location] = {}  # earlier tasks that are wrong, and where they are
 
     def verdict(self, question: Question) -> Verdict:
@@ -211,9 +213,9 @@ class _Marking:
         for right, elsewhere in ways:
             precedents = Precedents(layout, location, right, elsewhere)
             calculation = precedents.calculation
-            found, matches = self._judge.on_fresh_numbers(question, calculation)
-            if matches.any() and (own := question.fair(self._own_trials, OWN_POWER)):
-                found_on_own, matches_on_own = self._judge.run(question, calculation, own)
+            found, matches = self._judge.try_out(question, calculation, ())
+            if matches.any():
+                found_on_own, matches_on_own = self._judge.try_out(question, calculation, self._own)
                 found, matches = found + found_on_own, matches & matches_on_own
             earned = [bool(c and c.formula and m) for c, m in zip(cells, matches, strict=True)]
             attempts.append(Attempt(question, precedents, cells, found, earned))

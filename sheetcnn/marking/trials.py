@@ -1,5 +1,6 @@
 """Trials: the solution, calculated on a set of givens. A right formula agrees with it in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,13 +16,16 @@ Trial = dict[Grid, list[CellValue]]
 # The largest powers of e that are tried. Past the first, right formulas differ in their rounding.
 # Past the second, a formula without an overflow guard fails.
 FRESH_POWER, OWN_POWER = 12, 700
+_NUMBER = float, int
 
 
-def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens]) -> list[Trial]:
+def calculate_trials(
+    scheme: Scheme, calculator: Calculator, givens: Sequence[Givens]
+) -> list[Trial]:
     typed = [grid for grid in scheme.reads if not grid.formulas]
     calculated = [grid for grid in scheme.reads if grid.formulas]
     trials: list[Trial] = [
-        {grid: [*each.get(grid, grid.values)] for grid in typed} for each in givens
+        {grid: [*each.get(grid, grid.values)] for grid in typed} for each in map(dict, givens)
     ]
     wanted = [at for grid in calculated for at in grid.addresses]
     results = calculator.run(
@@ -36,8 +40,9 @@ def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens
     return trials
 
 
-def _numbers(values: list[CellValue]) -> Array:
-    return np.array([x if isinstance(x, float | int) else np.nan for x in values], dtype=float)
+def _numbers(rows: Sequence[Sequence[CellValue]]) -> Array:
+    """A table of values, with NaN for any that is no number."""
+    return np.array([[x if isinstance(x, _NUMBER) else np.nan for x in row] for row in rows], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,18 +86,19 @@ class Question:
             trial
             for trial in trials
             if not any(isinstance(value, ErrorValue) for value in trial[self.answer])
-            and all(np.abs(_numbers(trial[grid])).max() <= largest_power for grid in powers)
+            and all(np.abs(_numbers([trial[grid]])).max() <= largest_power for grid in powers)
         ]
 
     def matches(self, found: list[list[CellValue]], trials: list[Trial]) -> Array:
         """For each cell, whether it is right, to about eight digits, in every trial."""
-        right = np.ones(len(self.answer.places), dtype=bool)
-        for values, trial in zip(found, trials, strict=True):
-            expected = _numbers(trial[self.answer])
-            sizes = np.abs(_numbers([x for grid in self.sources for x in trial[grid]] + [1.0]))
-            # Rounding grows with the numbers that go in, and when one of them is a small divisor.
-            noise = 1e-13 * max(np.nanmax(sizes), np.abs(expected).max())
-            if "/" in self.answer.formulas[0]:
-                noise /= max(1e-6, sizes[sizes > 0].min())
-            right &= np.isclose(_numbers(values), expected, rtol=1e-8, atol=1e-10 + noise)
-        return right
+        if not trials:
+            return np.ones(len(self.answer.places), dtype=bool)
+        expected = _numbers([trial[self.answer] for trial in trials])
+        given = [[1.0, *(x for grid in self.sources for x in trial[grid])] for trial in trials]
+        sizes = np.abs(_numbers(given))
+        # Rounding grows with the numbers that go in, and when one of them is a small divisor.
+        noise = 1e-13 * np.nanmax(np.hstack([sizes, np.abs(expected)]), axis=1)
+        if "/" in self.answer.formulas[0]:
+            noise /= np.maximum(1e-6, sizes.min(axis=1, where=sizes > 0, initial=1))
+        close = np.isclose(_numbers(found), expected, rtol=1e-8, atol=1e-10 + noise[:, None])
+        return np.asarray(close.all(axis=0))

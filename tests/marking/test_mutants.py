@@ -4,6 +4,7 @@ IronCalc, on numbers of this file's own making, says which mutants differ from t
 """
 
 import re
+from contextlib import ExitStack, closing
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
@@ -16,8 +17,10 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 import sheetcnn
 from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.packs.pack_file import pack_json
-from sheetcnn.packs.record import STANDARD, stamp
+from sheetcnn.marking.calculator import Calculator
+from sheetcnn.marking.returned import find_returned
+from sheetcnn.marking.submissions import Marker
+from sheetcnn.packs.record import CATCH_UP, stamp
 from sheetcnn.topics.topic import Choices
 
 CELL = re.compile(r"(?<![\w$])(\$?)([A-Z]{1,2})(\$?)(\d+)(?![\w!(])")
@@ -84,10 +87,19 @@ def mutants(grid):
             )
 
 
-def contents(scheme, changed, formulas):
+def needed(scheme, answer):
+    """The grids on the sheets that a task's mutants can read, and on those that these read."""
+    sheets = {answer.sheet}
+    for _ in scheme.reads:
+        grids = [grid for grid in scheme.reads if grid.sheet in sheets]
+        sheets |= {source.sheet for grid in grids for source in scheme.reads[grid]}
+    return grids
+
+
+def contents(grids, changed=None, formulas=()):
     """By sheet and place: a number, a text, or a formula with its =."""
     sheets = {}
-    for grid in scheme.reads:
+    for grid in grids:
         texts = formulas if grid is changed else grid.formulas
         cells = [f"={text}" for text in texts] or grid.values
         sheets.setdefault(grid.sheet_title, {}).update(zip(grid.places, cells, strict=True))
@@ -139,38 +151,41 @@ class IronCalc:
         self.model, self.sheets = ironcalc.create("book", "en", "UTC"), list(sheets)
         for title in sheets:
             self.model.add_sheet(title)
-        for title, cells in sheets.items():
-            self.type(title, cells.items())
+        self.calculate(self.entries(sheets))
 
-    def type(self, title, cells):
-        sheet = self.sheets.index(title) + 1
-        for (row, column), value in cells:
-            self.model.set_user_input(sheet, row + 1, column + 1, str(value))
+    def entries(self, sheets):
+        """What to type into which cell."""
+        return [
+            (self.sheets.index(title) + 1, row + 1, column + 1, str(value))
+            for title, cells in sheets.items()
+            for (row, column), value in cells.items()
+        ]
 
     def values(self, grid):
         sheet = self.sheets.index(grid.sheet_title) + 1
         found = (self.model.get_cell_value(sheet, r + 1, c + 1) for r, c in grid.places)
         return np.array([x if isinstance(x, float | int) else np.nan for x in found], float)
 
-    def calculate(self, givens):
-        for grid, numbers in givens.items():
-            self.type(grid.sheet_title, zip(grid.places, numbers.tolist(), strict=True))
+    def calculate(self, entries):
+        for entry in entries:
+            self.model.set_user_input(*entry)
         self.model.evaluate()
 
 
 def solved(scheme, task, count):
     """Givens within the task's range, each with the solution's values. No guard is needed."""
-    rng, book = np.random.default_rng(12), IronCalc(contents(scheme, None, None))
+    rng, grids = np.random.default_rng(12), needed(scheme, task.answer)
+    book = IronCalc(contents(grids))
     chain = {task.answer, *scheme.upstream(task.answer)}
     powers = [x for g in chain if "EXP(" in "".join(g.formulas[:1]) for x in scheme.reads[g]]
     for trial in range(count):
-        styles = (trial % 4 if trial % 4 < 3 else rng.integers(3) for _ in scheme.reads)
-        givens = {
-            g: draw(g, rng, s) for g, s in zip(scheme.reads, styles, strict=True) if g.allowed
-        }
-        book.calculate(givens)
+        givens = {}
+        for grid in (grid for grid in grids if grid.allowed):
+            numbers = draw(grid, rng, trial % 4 if trial % 4 < 3 else rng.integers(3)).tolist()
+            givens.setdefault(grid.sheet_title, {}).update(zip(grid.places, numbers, strict=True))
+        book.calculate(entries := book.entries(givens))
         if all(np.abs(book.values(grid)).max() < 12 for grid in powers):
-            yield givens, book.values(task.answer)
+            yield entries, book.values(task.answer)
 
 
 def differs(sheets, grid, trials):
@@ -185,19 +200,20 @@ def differs(sheets, grid, trials):
 @pytest.mark.parametrize("lesson", sheetcnn.built_ins("lessons"))
 def test_a_mutant_loses_marks_exactly_if_it_differs(lesson, tmp_path):
     record = make_pack(load_lesson(lesson, Choices()), 0).record
-    (tmp_path / "pack.json").write_text(pack_json(record), encoding="utf-8")
-    (tmp_path / "in").mkdir()
     scheme, cases = record.edition.scheme, {}
-    check = {"Check": {(0, 0): stamp(record.edition.id, STANDARD)}}
-    for task in scheme.tasks:
-        trials = list(solved(scheme, task, 160))
+    for position, task in enumerate(scheme.tasks):
+        # As in a catch-up workbook, the earlier tasks came done and take no time to mark.
+        check = {"Check": {(0, 0): stamp(record.edition.id, f"{CATCH_UP}{position}")}}
+        grids, trials = needed(scheme, task.answer), list(solved(scheme, task, 160))
         assert len(trials) > 20
         for formulas in mutants(task.answer):
-            sheets, file = contents(scheme, task.answer, formulas), f"{len(cases)}.xlsx"
-            write_xlsx(tmp_path / "in" / file, sheets | check)
-            cases[file] = task.title, formulas[:3], differs(sheets, task.answer, trials)
-    rows = sheetcnn.mark(tmp_path, tmp_path / "in", tmp_path / "marks").rows
-    verdicts = {row.file: row.tasks[cases[row.file][0]] for row in rows}
+            sheets, file = contents(grids, task.answer, formulas), f"{len(cases)}.xlsx"
+            write_xlsx(tmp_path / file, sheets | check)
+            cases[file] = position, formulas[:3], differs(sheets, task.answer, trials)
+    with ExitStack() as stack:
+        marker = Marker(record, stack.enter_context(closing(Calculator())))
+        files = find_returned([tmp_path], stack)
+        verdicts = {file.name: marker.mark(file).verdicts[cases[file.name][0]] for file in files}
     assert {wrong for *_, wrong in cases.values()} == {True, False}
     assert [
         (*case, verdicts[file])

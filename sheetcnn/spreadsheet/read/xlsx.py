@@ -247,6 +247,7 @@ def _unescape(text: str) -> str:
     return ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
 
 
+@lru_cache(maxsize=4096)  # the workbooks of a class have most of their formulas in common
 def _as_typed(formula: str) -> str:
     """Without the prefixes on newer functions. _xlpm. stays: it tells LET's names from others."""
     return NEWER_FUNCTION.sub(r"\1", formula) if "_xl" in formula else formula

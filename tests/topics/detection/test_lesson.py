@@ -87,7 +87,7 @@ def test_the_practice_sheets_on_the_trials_and_on_muddled_numbers(lesson, engine
             grid.title: np.reshape(x, (5, 4) if grid.order == "boxes" else -1)
             for grid, x in each.items()
         }
-        for each in fresh_numbers(make_scheme(lesson))
+        for each in map(dict, fresh_numbers(make_scheme(lesson)))
     ]
     books = list(map(practice, [*muddled, *fresh[::5]]))
     warnings = [book.named()["Practice warning"].values.item() for book in books]
