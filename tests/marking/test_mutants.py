@@ -5,6 +5,7 @@ IronCalc, on numbers of this file's own making, says which mutants differ from t
 
 import re
 from contextlib import ExitStack, closing
+from itertools import islice
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
@@ -23,6 +24,7 @@ from sheetcnn.marking.submissions import Marker
 from sheetcnn.packs.record import CATCH_UP, stamp
 from sheetcnn.topics.topic import Choices
 
+TRIALS = 160
 CELL = re.compile(r"(?<![\w$])(\$?)([A-Z]{1,2})(\$?)(\d+)(?![\w!(])")
 NUMBER = re.compile(r"(?<![\w$.])\d+(?![\w!])")
 SWAPS = {
@@ -172,13 +174,13 @@ class IronCalc:
         self.model.evaluate()
 
 
-def solved(scheme, task, count):
+def solved(scheme, task):
     """Givens within the task's range, each with the solution's values. No guard is needed."""
     rng, grids = np.random.default_rng(12), needed(scheme, task.answer)
     book = IronCalc(contents(grids))
     chain = {task.answer, *scheme.upstream(task.answer)}
     powers = [x for g in chain if "EXP(" in "".join(g.formulas[:1]) for x in scheme.reads[g]]
-    for trial in range(count):
+    for trial in range(3 * TRIALS):
         givens = {}
         for grid in (grid for grid in grids if grid.allowed):
             numbers = draw(grid, rng, trial % 4 if trial % 4 < 3 else rng.integers(3)).tolist()
@@ -204,7 +206,7 @@ def test_a_mutant_loses_marks_exactly_if_it_differs(lesson, tmp_path):
     for position, task in enumerate(scheme.tasks):
         # As in a catch-up workbook, the earlier tasks came done and take no time to mark.
         check = {"Check": {(0, 0): stamp(record.edition.id, f"{CATCH_UP}{position}")}}
-        grids, trials = needed(scheme, task.answer), list(solved(scheme, task, 160))
+        grids, trials = needed(scheme, task.answer), list(islice(solved(scheme, task), TRIALS))
         assert len(trials) > 20
         for formulas in mutants(task.answer):
             sheets, file = contents(grids, task.answer, formulas), f"{len(cases)}.xlsx"
