@@ -214,7 +214,9 @@ class _Marking:
             precedents = Precedents(layout, location, right, elsewhere)
             calculation = precedents.calculation
             found, matches = self._judge.try_out(question, calculation, ())
-            if matches.any():
+            # The solution's own formulas agree with it on the pupil's numbers too.
+            is_solution = matches.all() and precedents.formulas == question.solution
+            if matches.any() and (precedents.constants or not is_solution):
                 found_on_own, matches_on_own = self._judge.try_out(question, calculation, self._own)
                 found, matches = found + found_on_own, matches & matches_on_own
             earned = [bool(c and c.formula and m) for c, m in zip(cells, matches, strict=True)]

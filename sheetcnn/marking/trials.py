@@ -9,8 +9,10 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import Givens
+from sheetcnn.marking.rewrite import rewrite
 from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
-from sheetcnn.spreadsheet.read.cells import CellValue, ErrorValue
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
+from sheetcnn.spreadsheet.tokens import parse
 
 Trial = dict[Grid, list[CellValue]]
 # The largest powers of e that are tried. Past the first, right formulas differ in their rounding.
@@ -55,6 +57,12 @@ class Question:
     @property
     def answer(self) -> Grid:
         return self.task.answer
+
+    @cached_property
+    def solution(self) -> dict[Address, str]:
+        """The solution's formulas, in the form in which the engine is given a pupil's."""
+        cells = zip(self.answer.addresses, self.answer.formulas, strict=True)
+        return {at: rewrite(parse(formula, at[0]).text, at[1:], None) for at, formula in cells}
 
     @cached_property
     def sources(self) -> list[Grid]:
