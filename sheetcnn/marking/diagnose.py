@@ -160,7 +160,7 @@ def _counterpart(theirs: Reference, ours: Parsed) -> int | None:
 
 
 def _drift(attempt: Attempt, index: int) -> str | None:
-    """The first cell is right. Did a reference move when it should have stayed, or the reverse?"""
+    """A missing or extra $: a reference moved when it should have stayed, or the reverse."""
     if not _is_filled(attempt, index):
         return None
     first, later = attempt.comparable(0), attempt.comparable(index)
@@ -198,7 +198,7 @@ def _uses_helpers(attempt: Attempt, index: int) -> bool:
 
 
 def _wrong_source(attempt: Attempt, theirs: Parsed, ours: Parsed) -> tuple[str, str] | None:
-    """Whether a block that the solution reads is never reached, and what is read instead."""
+    """Whether a grid that the solution reads is never read, and what is read instead."""
     precedents, sources = attempt.precedents, attempt.question.sources
 
     def is_read(grid: Grid, by: Parsed) -> bool:

@@ -1,4 +1,4 @@
-"""Where the solution's blocks are in one workbook.
+"""Where the solution's grids are in one workbook.
 
 Pupils insert rows and columns, and rename sheets. A sheet's labels show how far its parts moved.
 """
@@ -116,7 +116,7 @@ class Layout:
         ]
 
     def _fit(self, location: Location) -> tuple[int, bool]:
-        """How well the pupil's cells fill a block that lies there."""
+        """How well the pupil's cells fill a grid that lies there."""
         cells, is_formula = self.book.sheet(location.sheet).cells, location.grid.is_calculated
         found = [cells.get(at[1:]) for at in location.addresses]
         count = sum(1 + (bool(c.formula) == is_formula) for c in found if c and _is_number(c))
@@ -134,7 +134,7 @@ class Layout:
             return {}
         rows, columns = ([(was[n], now[n] - was[n]) for was, now in labels] for n in (0, 1))
         moved, unsure, gain = {}, set(), 0
-        # Tasks come last: they may be empty, and the other blocks help to place them.
+        # Tasks come last: they may be empty, and the other grids help to place them.
         grids = [grid for grid in self._scheme.reads if grid.sheet == sheet]
         numbers = [grid for grid in grids if not isinstance(grid.values[0], str)]
         for grid in sorted(numbers, key=self._tasks.__contains__):

@@ -53,6 +53,11 @@ def _stem(part: str) -> str:
     return PurePosixPath(part.removesuffix(".zip")).stem if "." in part[-6:] else part
 
 
+def _path(submission: Submission) -> tuple[str, tuple[str, ...]]:
+    """The file's name without its ending, and its folders."""
+    return _stem(submission.file.parts[-1]), submission.file.parts[:-1]
+
+
 def _names_on(receipts: list[Returned]) -> dict[str | None, str]:
     """Each uploader's name, by key. Blackboard's file names hold only a user name."""
     names = {}
@@ -80,17 +85,16 @@ class Owners:
             if clue := self._deciding([*self._site_clues(each), *self._file_clues(each)], each):
                 for depth in range(1, len(parts)):
                     self._codes_in[parts[:depth]].add(self._group_of[min(clue.places)].code)
-        paths = {(_stem(each.file.parts[-1]), each.file.parts[:-1]) for each in submissions}
-        self._folders_with = Counter(stem for stem, _ in paths)
-        stems = {(_stem(e.file.parts[-1]), e.file.parts[:-1]) for e in submissions if e.verdicts}
-        self._workbooks_in = Counter(folders for _, folders in stems)
+        self._folders_with = Counter(stem for stem, _ in set(map(_path, submissions)))
+        workbooks = {_path(each) for each in submissions if each.verdicts}
+        self._workbooks_in = Counter(folders for _, folders in workbooks)
 
     def _find_uploads(
         self, submissions: list[Submission], names: dict[str | None, str]
     ) -> dict[Submission, Upload]:
         """Folders like those of Teams are the teacher's own if they hold several pupils' work."""
         possible = {each: list(possible_uploads(each.file.parts)) for each in submissions}
-        codes, workbooks = defaultdict(set), Counter[tuple[str, object]]()
+        codes, workbooks = defaultdict[str, set[str]](set), Counter[tuple[str, object]]()
         for each, uploads in possible.items():
             if uploads and each.verdicts:
                 codes[uploads[0].key] |= {each.code} - {""}
@@ -207,8 +211,7 @@ class Owners:
 
     def _unlisted(self, submission: Submission) -> Owner:
         """The uploader's name stands in, or the file's, or its folder's if each pupil has one."""
-        file, upload = submission.file, self._uploads.get(submission)
-        stem, folders = _stem(file.parts[-1]), file.parts[:-1]
+        (stem, folders), upload = _path(submission), self._uploads.get(submission)
         group = self._record.groups.get(submission.code) or self._index.group_of_file(stem)
         code = group.code if group and group.place else ""
         notes = (words("marking.whose.unknown"),) if self._listed and submission.verdicts else ()

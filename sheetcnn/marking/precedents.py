@@ -31,7 +31,7 @@ class Calculation(NamedTuple):
 
 @dataclass
 class Precedents:
-    """Follows references from the wanted cells, and stops at the blocks that are put right."""
+    """Follows references from the wanted cells, and stops at the grids that are put right."""
 
     layout: Layout
     wanted: Location

@@ -70,7 +70,7 @@ class PupilWorkbook:
         if token.kind == "cells" and ":" in token.sheet:
             return shorthand.each_sheet(token, list(self.titles))
         if token.kind == "text" and has_indirect:
-            return shorthand.excel_address(token, list(self.titles))
+            return shorthand.excel_address(token, self.titles)
         name = token.text.lower().rpartition("!")[2].removesuffix("(")
         if token.kind == "name" and (table := self._tables.get(token.text.lower().split("[")[0])):
             return shorthand.table_cells(token, table, at[1])

@@ -1,7 +1,7 @@
 """Names, tables, spills and runs of sheets in a formula, spelt out as the cells that they mean."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Place
@@ -9,6 +9,7 @@ from sheetcnn.spreadsheet.read.cells import Address, ReadTable
 from sheetcnn.spreadsheet.tokens import Token, area_bounds, on_sheet, tokenize
 
 _TABLE_ITEM = re.compile(r"\[((?:'.|[^\[\]'])++)\]")  # an apostrophe escapes what follows it
+_CALC_SHEET = re.compile(r""""\$?(?:'([^']+)'|([^.]+))\.""")
 
 
 def defined_name(token: Token, meaning: str) -> str:
@@ -48,12 +49,12 @@ def each_sheet(token: Token, sheets: list[str]) -> str:
     return ",".join(on_sheet(sheet, token.name) for sheet in sheets[first : last + 1])
 
 
-def excel_address(token: Token, sheets: list[str]) -> str:
+def excel_address(token: Token, sheets: Container[str]) -> str:
     """The text in Calc's INDIRECT("ReLU.A1") becomes "ReLU!A1"."""
-    for sheet in sheets:
-        if start := re.match(rf""""\$?'?({re.escape(sheet)})'?\.""", token.text, re.IGNORECASE):
-            return '"' + on_sheet(start[1], token.text[start.end() :])
-    return token.text
+    start = _CALC_SHEET.match(token.text)
+    if not start or (sheet := start[1] or start[2]).lower() not in sheets:
+        return token.text
+    return '"' + on_sheet(sheet, token.text[start.end() :])
 
 
 def with_spills(formula: str, home: str, span: Callable[[Address], Place]) -> str:

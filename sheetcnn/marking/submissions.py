@@ -41,7 +41,7 @@ def _read_stamp(book: PupilWorkbook) -> tuple[str, str] | None:
 
 
 def _codes_by_numbers(book: PupilWorkbook, edition: Edition) -> list[str]:
-    """Whose given numbers the workbook holds."""
+    """The codes whose given numbers the workbook holds."""
     theirs = {
         name: [
             cell.value if (cell := book.sheet(at[0]).cells.get(at[1:])) else None for at in cells
@@ -93,7 +93,7 @@ class Marker:
         return Submission(file, edition, code if code in record.groups else "", verdicts, note)
 
     def _without_stamp(self, book: PupilWorkbook) -> tuple[Edition, str, str]:
-        """The newest edition that has this workbook's sheets, and best of all its numbers too."""
+        """The newest edition that has this workbook's sheets, or better still its numbers too."""
         alike = [e for e in self._editions.values() if book.titles.keys() & e.scheme.given_sheets]
         if not alike:
             raise SheetcnnError(words("marking.notes.other_lesson"))

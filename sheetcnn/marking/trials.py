@@ -71,7 +71,7 @@ class Question:
 
     @cached_property
     def right(self) -> list[Grid]:
-        """What it depends on, every given, and the tasks that do not depend on it."""
+        """The grids to put right: what it depends on, the givens, and independent tasks."""
         scheme, answer = self.scheme, self.answer
         others = {
             each.answer for each in scheme.tasks if answer not in scheme.upstream(each.answer)
