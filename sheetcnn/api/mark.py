@@ -8,7 +8,7 @@ from pathlib import Path
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing_folder
 from sheetcnn.marking.calculator import Calculator
-from sheetcnn.marking.course_sites import receipt_key
+from sheetcnn.marking.course_sites import split_off_receipts
 from sheetcnn.marking.gradebook import Row, make_rows, task_titles
 from sheetcnn.marking.marks_csv import marks_csv
 from sheetcnn.marking.owners import Owners
@@ -55,10 +55,8 @@ def mark(
             raise SheetcnnError(
                 f"“{record.edition.title}” has no spreadsheet tasks. Mark it with its answer key."
             )
-        files, marker = find_returned(places, stack), Marker(record, calculator)
-        receipts = [file for file in files if receipt_key(file.parts[-1])]
-        files = [file for file in files if not receipt_key(file.parts[-1])]
-        submissions = []
+        files, names = split_off_receipts(find_returned(places, stack))
+        marker, submissions = Marker(record, calculator), []
         for count, file in enumerate(files, 1):
             submission = marker.mark(file)
             # A starter that still lies untouched in its pack was not returned.
@@ -66,7 +64,7 @@ def mark(
                 submissions.append(submission)
             if progress:
                 progress(count, len(files))
-        rows = make_rows(record, submissions, Owners(record, submissions, receipts))
+        rows = make_rows(record, submissions, Owners(record, submissions, names))
     if not any(row.file for row in rows):
         raise SheetcnnError(
             f"There is no returned work in {', '.join(map(str, places)) or 'an empty list'}. "

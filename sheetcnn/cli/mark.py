@@ -28,9 +28,8 @@ def _summary(rows: "list[Row]") -> Iterator[str]:
         yield f"{absent} returned nothing."
     if mistakes := list(common_mistakes(rows).items())[:_MOST_MISTAKES]:
         yield "Most common mistakes:"
-        yield from (
-            f"  {len(who):3}  {task}: {mistake_label(kind)}" for (task, kind), who in mistakes
-        )
+        for (task, kind), who in mistakes:
+            yield f"  {len(who):3}  {task}: {mistake_label(kind)}"
     if flags := list({row.file: " ".join(row.flags) for row in rows if row.flags}.items()):
         yield "For you to look at:"
         yield from (f"  {file}: {said}" for file, said in flags[:_MOST_FLAGS])

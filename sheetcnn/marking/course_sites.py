@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.marking.returned import Returned
 
 # Ann Lee_12_assignsubmission_file, as a folder or at the start of a file's name.
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<rest>.*)")
@@ -51,16 +55,19 @@ class Upload:
         return " ".join([self.name, *self.ids[-1:]]).strip()
 
 
-def receipt_key(file_name: str) -> str | None:
-    """If this is one of Blackboard's receipts, the key of the upload that it belongs to."""
-    found = _BLACKBOARD.fullmatch(file_name)
-    return found["start"] if found and not found["rest"] else None
-
-
-def name_on_receipt(text: str) -> str:
-    """The name in a Blackboard receipt, whose first line is like “Name: Ann Lee (alee)”."""
-    found = re.match(r"[^:\n]*: *(.+) \([^()\n]+\)", text)
-    return found[1] if found else ""
+def split_off_receipts(files: list[Returned]) -> tuple[list[Returned], dict[str, str]]:
+    """The files but for Blackboard's receipts, and the name in each receipt by its upload's key."""
+    others, names = [], {}
+    for file in files:
+        found = _BLACKBOARD.fullmatch(file.parts[-1])
+        if not found or found["rest"]:
+            others.append(file)
+            continue
+        with suppress(SheetcnnError):
+            text = file.read().getvalue().decode("utf-8-sig", errors="replace")
+            if name := re.match(r"[^:\n]*: *(.+) \([^()\n]+\)", text):  # Name: Ann Lee (alee)
+                names[found["start"]] = name[1]
+    return others, names
 
 
 def _by_name(part: str, after: tuple[str, ...]) -> Upload | None:

@@ -49,9 +49,8 @@ class Attempt:
     def comparable(self, index: int) -> Parsed:
         """The formula, with its references as they would be in the solution's layout."""
         parsed = self.parsed(index)
-        return parsed._replace(
-            references=tuple(map(self.precedents.layout.as_given, parsed.references))
-        )
+        references = map(self.precedents.layout.as_given, parsed.references)
+        return parsed._replace(references=tuple(references))
 
     def is_array(self, index: int) -> bool:
         return self._addresses[index] in self.precedents.book.parts
@@ -103,9 +102,8 @@ def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
     # An error may come only from some trials' numbers, or from one of the pupil's earlier tasks.
     is_incidental = isinstance(results[0], float) or index in attempt.explained
     if errors and not (is_incidental and len(errors) < len(attempt.found)):
-        return "error", _ERRORS.get(
-            errors[0], errors[0] if errors[0][-1:] in "!?0123456789" else ""
-        )
+        shown = errors[0] if errors[0][-1:] in "!?0123456789" else ""
+        return "error", _ERRORS.get(errors[0], shown)
     reads_numbers = (
         any(isinstance(value, float) for value in attempt.precedents.constants.values())
         and not attempt.precedents.restored

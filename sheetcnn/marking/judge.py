@@ -241,9 +241,8 @@ class _Marking:
                 elif cell:
                     values[at] = cell.value
         runs, wanted = [list(values.values())], calculation.wanted.addresses
-        return self._judge.calculator.run(calculation.sheets, formulas, list(values), runs, wanted)[
-            0
-        ]
+        calculator = self._judge.calculator
+        return calculator.run(calculation.sheets, formulas, list(values), runs, wanted)[0]
 
     def _compare_with_saved(self, attempt: Attempt) -> str:
         """A doubt if the engine and the saved file disagree. A saved error makes its cell wrong."""

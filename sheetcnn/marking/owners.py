@@ -4,21 +4,12 @@ The course site's record decides, or else a folder's name, the file's name or th
 """
 
 from collections import Counter, defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from sheetcnn.errors import SheetcnnError
 from sheetcnn.marking.class_index import ClassIndex, Match
-from sheetcnn.marking.course_sites import (
-    Upload,
-    classroom_names,
-    name_on_receipt,
-    possible_uploads,
-    receipt_key,
-)
-from sheetcnn.marking.returned import Returned
+from sheetcnn.marking.course_sites import Upload, classroom_names, possible_uploads
 from sheetcnn.marking.submissions import Submission
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.words import words
@@ -58,24 +49,15 @@ def _path(submission: Submission) -> tuple[str, tuple[str, ...]]:
     return _stem(submission.file.parts[-1]), submission.file.parts[:-1]
 
 
-def _names_on(receipts: list[Returned]) -> dict[str | None, str]:
-    """Each uploader's name, by key. Blackboard's file names hold only a user name."""
-    names = {}
-    for receipt in receipts:
-        with suppress(SheetcnnError):
-            text = receipt.read().getvalue().decode("utf-8-sig", errors="replace")
-            names[receipt_key(receipt.parts[-1])] = name_on_receipt(text)
-    return names
-
-
 class Owners:
     def __init__(
-        self, record: PackRecord, submissions: list[Submission], receipts: list[Returned]
+        self, record: PackRecord, submissions: list[Submission], names: dict[str, str]
     ) -> None:
+        """`names` are those on Blackboard's receipts, by the key of the upload."""
         self._record, self._index, self._listed = record, ClassIndex(record), set(record.listed)
         groups = [*record.groups.values(), *map(record.groups.__getitem__, record.current)]
         self._group_of = {place: group for group in groups for place in group.pupils}
-        self._uploads = self._find_uploads(submissions, _names_on(receipts))
+        self._uploads = self._find_uploads(submissions, names)
         self._last_version: dict[str, tuple[int, ...]] = defaultdict(tuple)  # by uploader's key
         self._codes_in: dict[tuple[str, ...], set[str]] = defaultdict(set)  # by folder
         for each in submissions:
@@ -90,7 +72,7 @@ class Owners:
         self._workbooks_in = Counter(folders for _, folders in workbooks)
 
     def _find_uploads(
-        self, submissions: list[Submission], names: dict[str | None, str]
+        self, submissions: list[Submission], names: dict[str, str]
     ) -> dict[Submission, Upload]:
         """Folders like those of Teams are the teacher's own if they hold several pupils' work."""
         possible = {each: list(possible_uploads(each.file.parts)) for each in submissions}

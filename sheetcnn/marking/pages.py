@@ -58,6 +58,16 @@ class Pages:
             advised.setdefault(kind, words("marking.report.as_above", title=heading))
         return found
 
+    def _pupil_line(self, row: Row, out_of: int) -> dict[str, Any]:
+        score = self._score(row)
+        return {
+            "is": "pupil",
+            "name": self._name(row),
+            "score": score if row.out_of == out_of else f"{score} / {row.out_of}",
+            "marks": [_mark(row.tasks[task]) if task in row.tasks else "" for task in self._titles],
+            "said": self._printable(" ".join(_said(row))),
+        }
+
     def report(self) -> bytes:
         rows, best = self._rows, counted(self._rows)
         average, out_of, full = class_figures(best) if best else (0, rows[0].out_of, 0)
@@ -66,10 +76,9 @@ class Pages:
             for title in self._titles
         }
         values = {"title": self._pack.edition.title, "count": len(best), "total": out_of}
-        filled = ("title", "footer", "of_pupils", "out_of")
-        said = entry("marking.report") | {
-            id: words(f"marking.report.{id}", **values) for id in filled
-        }
+        said = dict(entry("marking.report"))
+        for id in ("title", "footer", "of_pupils", "out_of"):
+            said[id] = words(f"marking.report.{id}", **values)
         data = {
             "title": self._pack.edition.title,
             "words": said,
@@ -88,28 +97,10 @@ class Pages:
             "teach": self._teach_again(),
         }
         lines: list[dict[str, Any]] = [{"is": "summary"}]
-        lines += [
-            {
-                "is": "flag",
-                "cells": [self._name(row), self._printable(_short(row.file)), " ".join(row.flags)],
-            }
-            for row in rows
-            if row.flags
-        ]
-        lines += [
-            {
-                "is": "pupil",
-                "name": self._name(row),
-                "score": self._score(row)
-                if row.out_of == out_of
-                else f"{self._score(row)} / {row.out_of}",
-                "marks": [
-                    _mark(row.tasks[title]) if title in row.tasks else "" for title in self._titles
-                ],
-                "said": self._printable(" ".join(_said(row))),
-            }
-            for row in rows
-        ]
+        for row in (row for row in rows if row.flags):
+            cells = [self._name(row), self._printable(_short(row.file)), " ".join(row.flags)]
+            lines.append({"is": "flag", "cells": cells})
+        lines += [self._pupil_line(row, out_of) for row in rows]
         # A long report is set in parts, each from a new page. Pairs of lines make fewer parts.
         pairs = [lines[start : start + 2] for start in range(0, len(lines), 2)]
         return render_copies("report", data | {"lines": len(lines)}, pairs, self._pack.paper)

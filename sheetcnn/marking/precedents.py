@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
 from typing import NamedTuple
 
 from sheetcnn.marking.calculator import Overwhelmed
 from sheetcnn.marking.layout import Layout, Location
 from sheetcnn.marking.rewrite import rewrite
 from sheetcnn.packs.scheme import Grid
-from sheetcnn.spreadsheet.formula import Bounds, Place, overlap
+from sheetcnn.spreadsheet.formula import Bounds, overlap
 from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
-from sheetcnn.spreadsheet.tokens import Parsed
+from sheetcnn.spreadsheet.tokens import Parsed, places_in
 from sheetcnn.words import words
 
 _MOST_STEPS = 3_000_000  # cells looked at for one task
@@ -118,11 +117,10 @@ class Precedents:
         cells, (top, left, bottom, right) = self.book.sheet(sheet).cells, bounds
         size = (bottom - top + 1) * (right - left + 1)
         self._steps += min(size, len(cells))
-        places: Iterator[Place]
         if size < len(cells):
-            places = product(range(top, bottom + 1), range(left, right + 1))
+            places = places_in(bounds)
         else:
-            places = (at for at in cells if top <= at[0] <= bottom and left <= at[1] <= right)
+            places = [at for at in cells if top <= at[0] <= bottom and left <= at[1] <= right]
         new = [(sheet, *at) for at in places if (sheet, *at) not in self._seen and at in cells]
         self._seen.update(new)
         self._waiting += new

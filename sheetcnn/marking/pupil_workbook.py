@@ -69,7 +69,7 @@ class PupilWorkbook:
     def _spelt_out(self, token: Token, at: Address, has_indirect: bool) -> str:
         if token.kind == "cells" and ":" in token.sheet:
             return shorthand.each_sheet(token, list(self.titles))
-        if token.kind == "text" and has_indirect:
+        if token.kind == "constant" and has_indirect:
             return shorthand.excel_address(token, self.titles)
         name = token.text.lower().rpartition("!")[2].removesuffix("(")
         if token.kind == "name" and (table := self._tables.get(token.text.lower().split("[")[0])):

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import cache
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +31,9 @@ from sheetcnn.packs.scheme import (
 )
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import area_name
-from sheetcnn.spreadsheet.formula import Bounds, Place
 from sheetcnn.spreadsheet.read.cells import Address
 from sheetcnn.spreadsheet.read.workbook import ReadBook, read_workbook
-from sheetcnn.spreadsheet.tokens import parse, tokenize
+from sheetcnn.spreadsheet.tokens import parse, places_in, tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
 _ORDERS: dict[str, Order] = {"Practice edges": "boxes", "Practice scores": "falling"}
@@ -80,11 +78,6 @@ def _find_scheme(data: Json, path: Path, make_scheme: SchemeMaker | None) -> Sch
     )
 
 
-def _within(bounds: Bounds) -> list[Place]:
-    top, left, bottom, right = bounds
-    return list(product(range(top, bottom + 1), range(left, right + 1)))
-
-
 class _Solution:
     """Finds the solution's blocks again: touching cells that are alike are one block."""
 
@@ -99,7 +92,7 @@ class _Solution:
             (sheet, *at): Allowed(*limits)
             for sheet, title in self._titles.items()
             for bounds, limits in book[title].validations
-            for at in _within(bounds)
+            for at in places_in(bounds)
             if at in self._cells[sheet]
         }
         self._block_at: dict[Address, tuple[Address, ...]] = {}
@@ -107,7 +100,7 @@ class _Solution:
         for name, area in data["tasks"].items():
             ((sheet, bounds, *_),) = parse(area, "").references
             cells = self._cells[sheet]
-            places = [at for at in _within(bounds) if at in cells and cells[at].formula]
+            places = [at for at in places_in(bounds) if at in cells and cells[at].formula]
             if places[0] + places[-1] != bounds:
                 raise ValueError("a task has lost its formulas")
             self._tasks[name] = self._keep([(sheet, *at) for at in places])
@@ -124,10 +117,8 @@ class _Solution:
             return None
         # The cells of one block differ only in their addresses, numbers and texts.
         shape = [
-            (token.sheet, token.name.count("$"), ":" in token.name)
-            if token.kind in ("cells", "number", "text")
-            else token
-            for token in tokenize(cell.formula or "")
+            (sheet, name.count("$"), ":" in name) if kind in ("cells", "constant") else text
+            for kind, text, sheet, name in tokenize(cell.formula or "")
         ]
         return shape, self._allowed.get(at)
 
@@ -147,7 +138,7 @@ class _Solution:
     def _find_sources(self, block: tuple[Address, ...]) -> list[tuple[Address, ...]]:
         formulas = (self._cells[at[0]][at[1:]].formula or "" for at in block)
         areas = {to[:2] for text in formulas for to in parse(text, block[0][0]).references}
-        cells = {(sheet, *at) for sheet, bounds in areas for at in _within(bounds)}
+        cells = {(sheet, *at) for sheet, bounds in areas for at in places_in(bounds)}
         return list(dict.fromkeys(filter(None, map(self._block, sorted(cells)))))
 
     def _find_numbers(self) -> dict[str, list[Address]]:

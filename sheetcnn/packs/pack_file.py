@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import address, area_name
 from sheetcnn.spreadsheet.formula import Place
-from sheetcnn.spreadsheet.tokens import area_bounds
+from sheetcnn.spreadsheet.tokens import area_bounds, places_in
 from sheetcnn.spreadsheet.workbook import Allowed
 from sheetcnn.toml_table import Table
 
@@ -31,11 +30,7 @@ def _cells_text(places: Sequence[Place]) -> str:
 
 
 def _places(text: str) -> list[Place]:
-    return [
-        place
-        for top, left, bottom, right in map(area_bounds, text.split())
-        for place in product(range(top, bottom + 1), range(left, right + 1))
-    ]
+    return [place for area in text.split() for place in places_in(area_bounds(area))]
 
 
 def scheme_to_json(scheme: Scheme) -> Json:

@@ -1,8 +1,8 @@
 """Giving a class its places and groups, so that making a pack again changes nobody's."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from hashlib import sha256
-from itertools import count
 
 from sheetcnn.files import safe_name
 from sheetcnn.packs.names import spellings
@@ -10,33 +10,15 @@ from sheetcnn.packs.record import STANDARD, Edition, Group, PackRecord
 from sheetcnn.reading.class_lists.class_list import Pupil
 
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # without I and O
-
-
-def _signs(pupil: Pupil, with_id: bool) -> list[list[object]]:
-    """What a pupil is recognised by in a new list, the surest first.
-
-    Brothers and sisters may share an e-mail address, and an ID may only be a row's number.
-    """
-    names, email = sorted(spellings(pupil.name)), pupil.email.casefold()
-    return [
-        [(name, pupil.id) for name in names if pupil.id and with_id],
-        [(name, email) for name in names if email],
-        [email] if email else [],
-        [pupil.id] if len(pupil.id) > 2 and with_id else [],
-        [pupil.name],
-        [*names],
-    ]
-
-
-def _ids_have_moved(pupils: list[Pupil], earlier: PackRecord) -> bool:
-    """Whether a known pupil now has another's ID, as when the rows are numbered again."""
-    owners = {pupil.id: spellings(pupil.name) for pupil in earlier.pupils.values() if pupil.id}
-    known = set().union(*owners.values())
-    return any(
-        names & known and names.isdisjoint(owners.get(pupil.id, names))
-        for pupil in pupils
-        for names in [spellings(pupil.name)]
-    )
+# The ways in which a pupil is recognised in a new list, the surest first.
+_SIGNS: tuple[Callable[[Pupil], Iterable[object]], ...] = (
+    lambda pupil: [(name, pupil.id) for name in spellings(pupil.name) if pupil.id],
+    lambda pupil: [(name, pupil.email.casefold()) for name in spellings(pupil.name) if pupil.email],
+    lambda pupil: [pupil.email.casefold()] if pupil.email else [],  # a family may share one
+    lambda pupil: [pupil.id] if len(pupil.id) > 2 else [],  # a shorter one may be a row's number
+    lambda pupil: [pupil.name],
+    lambda pupil: spellings(pupil.name),
+)
 
 
 def _are_namesakes(one: Pupil, other: Pupil) -> bool:
@@ -45,27 +27,33 @@ def _are_namesakes(one: Pupil, other: Pupil) -> bool:
     return all(first and second and first != second for first, second in pairs)
 
 
+def _ids_have_moved(pupils: list[Pupil], earlier: PackRecord) -> bool:
+    """Whether a known pupil now has another's ID, as when the rows are numbered again."""
+    owners = {pupil.id: spellings(pupil.name) for pupil in earlier.pupils.values() if pupil.id}
+    known = set().union(*owners.values())
+    now = [(spellings(pupil.name), owners[pupil.id]) for pupil in pupils if pupil.id in owners]
+    return any(names & known and names.isdisjoint(owner) for names, owner in now)
+
+
 def _places(pupils: list[Pupil], earlier: PackRecord) -> list[int]:
     """Each pupil's place. Known pupils keep theirs, and newcomers get places never used."""
+    if _ids_have_moved(pupils, earlier):
+        pupils = [replace(pupil, id="") for pupil in pupils]
     places: dict[int, int] = {}  # by position in the list
     unclaimed = {place: earlier.pupils[place] for place in [*earlier.listed, *earlier.pupils]}
-    with_ids = not _ids_have_moved(pupils, earlier)
-    old_signs = zip(*(_signs(pupil, with_ids) for pupil in unclaimed.values()), strict=True)
-    new_signs = zip(*(_signs(pupil, with_ids) for pupil in pupils), strict=True)
-    old_places = list(unclaimed)
-    for old, new in zip(old_signs, new_signs, strict=False):
+    for signs in _SIGNS:
         known: dict[object, list[int]] = {}
-        for place, signs in zip(old_places, old, strict=True):
-            for sign in signs:
+        for place, pupil in unclaimed.items():
+            for sign in signs(pupil):
                 known.setdefault(sign, []).append(place)
         for position, pupil in enumerate(pupils):
-            for place in (place for sign in new[position] for place in known.get(sign, ())):
+            for place in (place for sign in signs(pupil) for place in known.get(sign, ())):
                 is_free = position not in places and place in unclaimed
                 if is_free and not _are_namesakes(pupil, unclaimed[place]):
                     places[position] = place
                     del unclaimed[place]
-    unused = count(max(earlier.pupils, default=0) + 1)
-    return [places.get(position) or next(unused) for position in range(len(pupils))]
+    new = iter(range(max(earlier.pupils, default=0) + 1, 1 << 30))
+    return [places.get(position) or next(new) for position in range(len(pupils))]
 
 
 def _new_group(edition: Edition, place: int, pupils: dict[int, Pupil], size: int) -> Group:

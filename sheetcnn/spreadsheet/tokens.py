@@ -6,6 +6,7 @@ The engine's tree is not used: it refuses deep nesting, and loses the $ of whole
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 import formualizer
@@ -13,7 +14,7 @@ from formualizer import TokenSubType, TokenType
 
 from sheetcnn.limits import LAST_COLUMN, LAST_ROW
 from sheetcnn.spreadsheet.dialects import area_name, column_number, quote_sheet
-from sheetcnn.spreadsheet.formula import Bounds
+from sheetcnn.spreadsheet.formula import Bounds, Place
 
 NOWHERE = "*"  # an empty sheet, with a name that no workbook allows
 UNREADABLE = "UNREADABLE()"  # the engine lacks this function, as it lacks what this stands for
@@ -27,7 +28,7 @@ _CORNER = re.compile(r"(?:(\$?)([A-Z]+))?(?:(\$?)(\d+))?")
 class Token(NamedTuple):
     """A call's token has its opening bracket. Spaces are dropped, unless one is an operator."""
 
-    kind: Literal["cells", "name", "call", "number", "text", "sign"]
+    kind: Literal["cells", "name", "call", "constant", "sign"]
     text: str
     sheet: str = ""  # unquoted and in lower case, if it names one
     name: str = ""  # the cells, name or function after the sheet, in upper case
@@ -79,10 +80,8 @@ def _engine_tokens(formula: str) -> Iterator[Token]:
         elif kind == TokenType.Func and subtype == TokenSubType.Open:
             *before, function = _operand(text[:-1])  # first:INDEX( comes as one token
             yield from (*before, function._replace(kind="call", text=f"{function.text}("))
-        elif subtype == TokenSubType.Number:
-            yield Token("number", text)
-        elif subtype == TokenSubType.Text:
-            yield Token("text", text)
+        elif kind == TokenType.Operand:
+            yield Token("constant", text)
         elif kind != TokenType.Whitespace:
             yield Token("sign", text.strip() or " ")
 
@@ -114,6 +113,11 @@ def on_sheet(sheet: str, cells: str) -> str:
 def area_bounds(area: str) -> Bounds:
     """The bounds of an address such as A1 or A1:C3."""
     return _reference("", area, "").bounds
+
+
+def places_in(bounds: Bounds) -> list[Place]:
+    top, left, bottom, right = bounds
+    return list(product(range(top, bottom + 1), range(left, right + 1)))
 
 
 def _reference(sheet: str, area: str, caller: str) -> Reference:
