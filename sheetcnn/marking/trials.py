@@ -1,5 +1,6 @@
 """Trials: the solution, calculated on a set of givens. A right formula agrees with it in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,20 +9,25 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import Givens
+from sheetcnn.marking.rewrite import rewrite
 from sheetcnn.packs.scheme import Grid, MarkedTask, Scheme
-from sheetcnn.spreadsheet.read.cells import ErrorValue, Value
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
+from sheetcnn.spreadsheet.tokens import parse
 
-Trial = dict[Grid, list[Value]]
+Trial = dict[Grid, list[CellValue]]
 # The largest powers of e that are tried. Past the first, right formulas differ in their rounding.
 # Past the second, a formula without an overflow guard fails.
 FRESH_POWER, OWN_POWER = 12, 700
+_NUMBER = float, int
 
 
-def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens]) -> list[Trial]:
+def calculate_trials(
+    scheme: Scheme, calculator: Calculator, givens: Sequence[Givens]
+) -> list[Trial]:
     typed = [grid for grid in scheme.reads if not grid.formulas]
     calculated = [grid for grid in scheme.reads if grid.formulas]
     trials: list[Trial] = [
-        {grid: [*each.get(grid, grid.values)] for grid in typed} for each in givens
+        {grid: [*each.get(grid, grid.values)] for grid in typed} for each in map(dict, givens)
     ]
     wanted = [at for grid in calculated for at in grid.addresses]
     results = calculator.run(
@@ -36,8 +42,9 @@ def calculate_trials(scheme: Scheme, calculator: Calculator, givens: list[Givens
     return trials
 
 
-def _numbers(values: list[Value]) -> Array:
-    return np.array([x if isinstance(x, float | int) else np.nan for x in values], dtype=float)
+def _numbers(rows: Sequence[Sequence[CellValue]]) -> Array:
+    """A table of values, with NaN for any that is no number."""
+    return np.array([[x if isinstance(x, _NUMBER) else np.nan for x in row] for row in rows], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +59,19 @@ class Question:
         return self.task.answer
 
     @cached_property
+    def solution(self) -> dict[Address, str]:
+        """The solution's formulas, in the form in which the engine is given a pupil's."""
+        cells = zip(self.answer.addresses, self.answer.formulas, strict=True)
+        return {at: rewrite(parse(formula, at[0]).text, at[1:], None) for at, formula in cells}
+
+    @cached_property
     def sources(self) -> list[Grid]:
         """What the solution's formula reads."""
         return [grid for grid in self.scheme.reads[self.answer] if grid is not self.answer]
 
     @cached_property
     def right(self) -> list[Grid]:
-        """What it depends on, every given, and the tasks that do not depend on it."""
+        """The grids to put right: what it depends on, the givens, and independent tasks."""
         scheme, answer = self.scheme, self.answer
         others = {
             each.answer for each in scheme.tasks if answer not in scheme.upstream(each.answer)
@@ -81,18 +94,19 @@ class Question:
             trial
             for trial in trials
             if not any(isinstance(value, ErrorValue) for value in trial[self.answer])
-            and all(np.abs(_numbers(trial[grid])).max() <= largest_power for grid in powers)
+            and all(np.abs(_numbers([trial[grid]])).max() <= largest_power for grid in powers)
         ]
 
-    def matches(self, found: list[list[Value]], trials: list[Trial]) -> Array:
+    def matches(self, found: list[list[CellValue]], trials: list[Trial]) -> Array:
         """For each cell, whether it is right, to about eight digits, in every trial."""
-        right = np.ones(len(self.answer.places), dtype=bool)
-        for values, trial in zip(found, trials, strict=True):
-            expected = _numbers(trial[self.answer])
-            sizes = np.abs(_numbers([x for grid in self.sources for x in trial[grid]] + [1.0]))
-            # Rounding grows with the numbers that go in, and when one of them is a small divisor.
-            noise = 1e-13 * max(np.nanmax(sizes), np.abs(expected).max())
-            if "/" in self.answer.formulas[0]:
-                noise /= max(1e-6, sizes[sizes > 0].min())
-            right &= np.isclose(_numbers(values), expected, rtol=1e-8, atol=1e-10 + noise)
-        return right
+        if not trials:
+            return np.ones(len(self.answer.places), dtype=bool)
+        expected = _numbers([trial[self.answer] for trial in trials])
+        given = [[1.0, *(x for grid in self.sources for x in trial[grid])] for trial in trials]
+        sizes = np.abs(_numbers(given))
+        # Rounding grows with the numbers that go in, and when one of them is a small divisor.
+        noise = 1e-13 * np.nanmax(np.hstack([sizes, np.abs(expected)]), axis=1)
+        if "/" in self.answer.formulas[0]:
+            noise /= np.maximum(1e-6, sizes.min(axis=1, where=sizes > 0, initial=1))
+        close = np.isclose(_numbers(found), expected, rtol=1e-8, atol=1e-10 + noise[:, None])
+        return np.asarray(close.all(axis=0))

@@ -13,7 +13,8 @@ _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # without I and O
 # The ways in which a pupil is recognised in a new list, the surest first.
 _SIGNS: tuple[Callable[[Pupil], Iterable[object]], ...] = (
     lambda pupil: [(name, pupil.id) for name in spellings(pupil.name) if pupil.id],
-    lambda pupil: [pupil.email.casefold()] if pupil.email else [],
+    lambda pupil: [(name, pupil.email.casefold()) for name in spellings(pupil.name) if pupil.email],
+    lambda pupil: [pupil.email.casefold()] if pupil.email else [],  # a family may share one
     lambda pupil: [pupil.id] if len(pupil.id) > 2 else [],  # a shorter one may be a row's number
     lambda pupil: [pupil.name],
     lambda pupil: spellings(pupil.name),
@@ -26,8 +27,18 @@ def _are_namesakes(one: Pupil, other: Pupil) -> bool:
     return all(first and second and first != second for first, second in pairs)
 
 
+def _ids_have_moved(pupils: list[Pupil], earlier: PackRecord) -> bool:
+    """Whether a known pupil now has another's ID, as when the rows are numbered again."""
+    owners = {pupil.id: spellings(pupil.name) for pupil in earlier.pupils.values() if pupil.id}
+    known = set().union(*owners.values())
+    now = [(spellings(pupil.name), owners[pupil.id]) for pupil in pupils if pupil.id in owners]
+    return any(names & known and names.isdisjoint(owner) for names, owner in now)
+
+
 def _places(pupils: list[Pupil], earlier: PackRecord) -> list[int]:
-    """Known pupils keep their places. Newcomers come after everyone who ever had one."""
+    """Each pupil's place. Known pupils keep theirs, and newcomers get places never used."""
+    if _ids_have_moved(pupils, earlier):
+        pupils = [replace(pupil, id="") for pupil in pupils]
     places: dict[int, int] = {}  # by position in the list
     unclaimed = {place: earlier.pupils[place] for place in [*earlier.listed, *earlier.pupils]}
     for signs in _SIGNS:
@@ -59,7 +70,7 @@ def _file_name(edition: Edition, place: int, names: list[str]) -> str:
 
 
 def _is_same_lesson(one: Edition, other: Edition) -> bool:
-    """A lesson that was copied and reworded still has a name, a title or a task in common."""
+    """Whether they have a name, a title or a task in common, as a reworded copy does."""
     ones, others = (
         {each.name, each.title, *((t.answer.sheet, t.answer.bounds) for t in each.scheme.tasks)}
         for each in (one, other)
