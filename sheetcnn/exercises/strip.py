@@ -89,6 +89,8 @@ class Strip(Figure, kind="strip"):
             if content is None and stage.shows == PHOTO:
                 continue  # the picture was a grid of numbers
             if isinstance(content, np.ndarray) and (stage.grey or stage.shows == INPUT):
+                if stage.grey and content.min() < 0:  # such as black at −1 and white at 1
+                    content = (content - content.min()) / (np.ptp(content) or 1)
                 white = white_of(content) if content.min() >= 0 else None
             today += [len(stages)] if stage.today else []
             stages.append(Stage(context.fill(stage.caption), content, white))

@@ -42,6 +42,7 @@ class Panel:
     ) -> None:
         self.sheet = workbook.add_sheet(name, side, gridlines=False)
         self.table, self.numbers, self.palette = table, numbers, palette
+        self.rules: dict[str, str] = {}  # by block, in place of the rule in its caption
 
     def words(self, id: str, **values: object) -> str:
         return words(f"{self.table}.{id}", **values)
@@ -73,7 +74,7 @@ class Panel:
         """Writes a block's label and rule, each so many columns across. Returns the cell below."""
         label, rule = entry(f"{self.table}.captions")[name]
         text(self.sheet, top, left, label, look.HEADING, across[0])
-        text(self.sheet, top + 1, left, rule, _RULE, across[1])
+        text(self.sheet, top + 1, left, self.rules.get(name, rule), _RULE, across[1])
         return top + 2, left
 
     def given(

@@ -23,6 +23,7 @@ from sheetcnn.spreadsheet.functions import CHOOSE, COUNT, IF
 from sheetcnn.spreadsheet.workbook import Allowed, Style, Workbook
 from sheetcnn.topics.panel import NUMBER, SMALL_NUMBERS, Panel, with_decimals
 from sheetcnn.topics.topic import Numbers
+from sheetcnn.words import entry
 
 SIDE = 5
 _POOL = Pool("Pool")
@@ -179,9 +180,13 @@ def _add_nudge(panel: Panel, run: Run, ahead: dict[str, Cells], slopes: list[Cel
     result("Formula", 7, worked[chosen - 1], CHOOSE(which, *each), answer)
 
 
-def add_tiny_cnn(workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool) -> None:
+def add_tiny_cnn(
+    workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool, derive: bool
+) -> None:
     """Adds the sheets Backprop and Nudge. A pupil's `starter` does not say if the step helped."""
     panel, run = _panel(workbook, "Backprop", numbers, palette), one_step(numbers)
+    if derive:
+        panel.rules = entry("backprop.network.symbols")
     panel.heading(310, colour_key=palette.key)
     panel.sheet.heights |= {2: 7, _BACKWARD - 1: 4, _AGAIN - 1: 4}
     panel.label(2, 0, "target", LABEL, 6)

@@ -8,7 +8,8 @@ from sheetcnn.reference.forward import forward_batch
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.topics.backprop.tiny_cnn import SIDE, add_tiny_cnn, one_step, tiny_network
 from sheetcnn.topics.backprop.vanishing import add_vanishing
-from sheetcnn.topics.topic import Numbers, Topic, as_numbers
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.topic import Choices, Numbers, Topic, as_numbers
 
 _SETTINGS = {"Rate": 0.01, "Which": 1, "Nudge": 0.001, "Deep input": 1, "Deep weight": 1}
 
@@ -21,6 +22,11 @@ def suits_lesson(numbers: Numbers) -> bool:
 
 
 class BackpropTopic(Topic):
+    def __init__(self, table: Table, choices: Choices) -> None:
+        """With `derive`, the sheets name each gradient in symbols and do not give its rule."""
+        super().__init__(table, choices)
+        self.derive = table.flag("derive")
+
     def standard(self) -> Numbers:
         picture = [list(map(int, row)) for row in ("20100", "11120", "00101", "01202", "21112")]
         weights = {"Kernel": [[1, 2], [-1, -2]], "Weights": [[-1, 2], [1, 1]]}
@@ -45,6 +51,6 @@ class BackpropTopic(Topic):
 
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         workbook, numbers = Workbook(), self.standard() | numbers
-        add_tiny_cnn(workbook, numbers, self.palette, starter=bool(undone))
-        add_vanishing(workbook, numbers, self.palette, starter=bool(undone))
+        add_tiny_cnn(workbook, numbers, self.palette, starter=bool(undone), derive=self.derive)
+        add_vanishing(workbook, numbers, self.palette, starter=bool(undone), derive=self.derive)
         return workbook

@@ -10,6 +10,7 @@ from sheetcnn.reference.descent import chain
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import HEADER, Palette
+from sheetcnn.spreadsheet.functions import EXP
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Chart, Series, Workbook
 from sheetcnn.topics.panel import NUMBER, ORANGE, Panel, with_decimals
 from sheetcnn.topics.topic import Numbers
@@ -19,7 +20,7 @@ _TOP, _FACTORS = 7, 6
 _POSITIVE = Allowed(0.1, 4)  # a logarithmic chart cannot show a gradient of 0
 
 
-def add_vanishing(workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool) -> None:
+def add_vanishing(workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool, derive: bool) -> None:
     panel = Panel(workbook, "Vanishing", 6.5, "backprop.vanishing", numbers, palette)
     sheet = panel.sheet
     sheet.widths |= {0: 26, 1: 20, 2: 28, 3: 20, 4: 28, 5: 4, 6: 20, 7: 20, 8: 4}
@@ -42,7 +43,9 @@ def add_vanishing(workbook: Workbook, numbers: Numbers, palette: Palette, starte
         y = sheet.at(_TOP, left, values.shape)
         back, scores = y.shifted(0, 1), weight * y[:-1]
         if isinstance(layer, Sigmoid):
-            result, passed = sigmoid(scores), sigmoid_back(y[1:], back[1:])
+            # Every score here is positive, so the plain formula cannot overflow.
+            result = 1 / (1 + EXP(-scores)) if derive else sigmoid(scores)
+            passed = sigmoid_back(y[1:], back[1:])
         else:
             result, passed = relu(scores), relu_back(scores, back[1:])
         sheet.add(y[0], values[0], with_decimals(3), start)

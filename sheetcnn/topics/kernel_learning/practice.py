@@ -19,6 +19,7 @@ from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.topics.kernel_learning.steps import SIDE, SIZE
 from sheetcnn.topics.panel import NUMBER, Panel, with_decimals
 from sheetcnn.topics.topic import Numbers
+from sheetcnn.words import entry
 
 _LAYERS = (Convolution("Output", "Kernel", 1, SIZE), ReLU("ReLU"))
 _UPPER, _LOWER = 3, 11  # the rows of the captions
@@ -29,8 +30,10 @@ def _minus_the_total(result: Array, _: Array) -> tuple[float, Array]:
     return -float(result.sum()), np.full_like(result, -1)
 
 
-def add_practice(workbook: Workbook, numbers: Numbers, palette: Palette) -> None:
+def add_practice(workbook: Workbook, numbers: Numbers, palette: Palette, derive: bool) -> None:
     panel = Panel(workbook, "Practice", 9, "kernel_learning.practice", numbers, palette)
+    if derive:
+        panel.rules = entry("kernel_learning.practice.symbols")
     sheet = panel.sheet
     sheet.widths |= dict.fromkeys(range(24), 12.0)
     panel.heading(260)

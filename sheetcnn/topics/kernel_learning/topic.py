@@ -16,7 +16,8 @@ from sheetcnn.topics.kernel_learning.experiments import (
 )
 from sheetcnn.topics.kernel_learning.practice import add_practice
 from sheetcnn.topics.kernel_learning.steps import KERNELS, SIDE, SIZE
-from sheetcnn.topics.topic import Numbers, Topic, as_numbers
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.topic import Choices, Numbers, Topic, as_numbers
 
 # Nine odd tenths never add up to 0, where rounding would decide what ReLU passes back.
 _STARTS = (-0.3, -0.1, 0.1, 0.3)
@@ -47,7 +48,7 @@ def _letters(*pictures: str) -> Array:
 
 
 _AT_THE_START = as_numbers({"Learn step": 0})  # where pupils begin
-_SHARED = as_numbers(
+SHARED = as_numbers(
     {
         "Learn pictures": _stripes("#.#.#", ".#.#.", ".#..#"),
         "Learn labels": [0, 0, 0, 1, 1, 1],
@@ -124,6 +125,11 @@ def _practice(rng: np.random.Generator) -> Numbers:
 
 
 class KernelLearningTopic(Topic):
+    def __init__(self, table: Table, choices: Choices) -> None:
+        """With `derive`, the sheets name each gradient in symbols and do not give its rule."""
+        super().__init__(table, choices)
+        self.derive = table.flag("derive")
+
     def standard(self) -> Numbers:
         kernels = (
             np.array(
@@ -131,7 +137,7 @@ class KernelLearningTopic(Topic):
             )
             / 10
         )
-        return _SHARED | as_numbers(
+        return SHARED | as_numbers(
             {
                 "Learn kernel 1": kernels[0],
                 "Learn kernel 2": kernels[1],
@@ -147,7 +153,7 @@ class KernelLearningTopic(Topic):
             if any(np.ptp(k) < 0.5 or max(stripiness(k), stripiness(k.T)) > 0.4 for k in kernels):
                 continue
             weights = rng.choice([0.2, 0.3], KERNELS) * [-1, 1]
-            numbers = _SHARED | {"Learn weights": weights}
+            numbers = SHARED | {"Learn weights": weights}
             numbers |= {f"Learn kernel {n}": kernel for n, kernel in enumerate(kernels, 1)}
             if suits_lesson(numbers):
                 return numbers | _practice(rng) | _AT_THE_START
@@ -157,7 +163,7 @@ class KernelLearningTopic(Topic):
         if undone:
             numbers |= _AT_THE_START
         add_learning(workbook, numbers, self.palette, starter=bool(undone))
-        add_practice(workbook, numbers, self.palette)
+        add_practice(workbook, numbers, self.palette, self.derive)
         order = ["Learn", "Practice", "Transfer"]
         workbook.sheets.sort(key=lambda sheet: [*order, sheet.name].index(sheet.name))
         return workbook
