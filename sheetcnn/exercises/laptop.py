@@ -83,6 +83,7 @@ class Blocks(Item, kind="blocks"):
     show: tuple[str, ...]
     titles: dict[Text, Text] = field(default_factory=dict)
     worked: Annotated[int, between(0, 1000)] = 0  # so many of the first blanks are done
+    sums: Annotated[int, between(0, 1000)] = 0  # to be done by hand, for the lesson's timing
     grey: tuple[str, ...] = ()
     rulers: bool = False
     flat: bool = False
@@ -151,5 +152,6 @@ class Blocks(Item, kind="blocks"):
             " | ".join(answers),
             working,
             bool(answers),
+            self.sums,
             source="workbook",
         )

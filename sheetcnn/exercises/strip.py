@@ -38,6 +38,7 @@ class StripStage:
     shows: Text = Text(UNKNOWN)  # a block, "photo" or "?"
     word: Text = Text()  # in its place
     grey: bool = False  # shaded as a picture, as Input always is
+    stretch: bool = False  # as a picture, black at its smallest number and white at its largest
     today: bool = False
     example: bool = False  # from the strip's own network and sample, not the pupil's workbook
 
@@ -89,9 +90,9 @@ class Strip(Figure, kind="strip"):
             if content is None and stage.shows == PHOTO:
                 continue  # the picture was a grid of numbers
             if isinstance(content, np.ndarray) and (stage.grey or stage.shows == INPUT):
-                if stage.grey and content.min() < 0:  # such as black at −1 and white at 1
-                    content = (content - content.min()) / (np.ptp(content) or 1)
                 white = white_of(content) if content.min() >= 0 else None
+            if isinstance(content, np.ndarray) and stage.stretch:
+                content, white = content - content.min(), float(np.ptp(content)) or 1
             today += [len(stages)] if stage.today else []
             stages.append(Stage(context.fill(stage.caption), content, white))
         drawing = pipeline(

@@ -52,6 +52,8 @@
   else if kind == "code" { box({ set text(dir: ltr); typed(value) }) }
   else {
     let body = eval(value, mode: "math").body
+    // A fraction or a sum in a table makes its row as tall as it needs.
+    set text(top-edge: "bounds", bottom-edge: "bounds") if display
     box(math.equation(alt: value, if display { math.display(body) } else { body }))
   }
 }
