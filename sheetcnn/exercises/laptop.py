@@ -85,6 +85,7 @@ class Blocks(Item, kind="blocks"):
     worked: Annotated[int, between(0, 1000)] = 0  # so many of the first blanks are done
     sums: Annotated[int, between(0, 1000)] = 0  # to be done by hand, for the lesson's timing
     grey: tuple[str, ...] = ()
+    large: bool = False  # cells as large as those to write in
     rulers: bool = False
     flat: bool = False
     why: Text = Text()
@@ -121,7 +122,7 @@ class Blocks(Item, kind="blocks"):
                 width = -(-len(line) // -(-len(line) // 14))
                 line += [""] * (-len(line) % width)
                 texts = [line[start : start + width] for start in range(0, len(line), width)]
-            side = min(9 if blank or to_write else 6.5, _PAGE_MM / len(texts[0]))
+            side = min(9 if self.large or to_write else 6.5, _PAGE_MM / len(texts[0]))
             cells: list[list[e.Entry]] = [list(row) for row in texts]
             if blank:
                 cells = [

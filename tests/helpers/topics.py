@@ -2,9 +2,13 @@
 
 import numpy as np
 
+from sheetcnn.lessons.script import read_item
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.write import save
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.kinds import open_topic
 from sheetcnn.topics.panel import VERDICT
+from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import assert_recalculates, differences
 
@@ -19,6 +23,11 @@ def remark_blocks(book, sheet):
 
 def remarks(topic, numbers, sheet, undone=()):
     return [str(block.values) for block in remark_blocks(topic.workbook(numbers, undone), sheet)]
+
+
+def says(topic, sheet, words):
+    blocks = topic.workbook(topic.standard()).sheet(sheet).blocks
+    return any(words in str(block.values) for block in blocks)
 
 
 def variants(topic, count, changes=None):
@@ -72,3 +81,10 @@ def assert_only_the_solution_says(topic, task, sheet, answer):
     for undone in ((), (task,)):
         blocks = topic.workbook(topic.standard(), undone).sheet(sheet).blocks
         assert any(answer in str(block.values) for block in blocks) != bool(undone)
+
+
+def figure_texts(kind, **keys):
+    """All that a figure prints, for each of its slides."""
+    figure = read_item(Table({"kind": kind, **keys}, ""))
+    topic = open_topic(Table({"kind": "backprop"}, ""), Choices())
+    return [[text.text for text in frame.texts()] for frame in figure.frames(topic)]

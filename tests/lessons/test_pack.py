@@ -292,7 +292,9 @@ def test_nothing_of_earlier_pupils_is_in_the_last_ones_workbook(name, ending, tm
 def test_numbers_and_formulas_run_left_to_right_on_a_right_to_left_page():
     exercise = Printed("−583 `=$A$1`", [], Answer(None), False, None)
     copy = Copy(Opening("", "x"), [Part("x", [exercise])], None, "", "x")
-    pdf = render_copies("worksheet", {"title": "x", "language": "ar", "size": 10, "words": {}}, [copy])
+    pdf = render_copies(
+        "worksheet", {"title": "x", "language": "ar", "size": 10, "words": {}}, [copy]
+    )
     printed = pdfs.all_text(BytesIO(pdf))
     assert "=$A$1" in printed
     assert re.search("−\\W?583", printed)

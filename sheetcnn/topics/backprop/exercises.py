@@ -14,7 +14,7 @@ from sheetcnn.paper.drawing import Drawing, beside
 from sheetcnn.paper.elements import number
 from sheetcnn.paper.figures.axes import Axis
 from sheetcnn.paper.figures.backward import backward_flow
-from sheetcnn.paper.figures.grids import Arrow, Panel, grid, outline, row
+from sheetcnn.paper.figures.grids import Arrow, Panel, RowItem, grid, outline, row
 from sheetcnn.paper.figures.plot import Curve, Steps, plot
 from sheetcnn.paper.shapes import Pen
 from sheetcnn.reference import layers
@@ -106,10 +106,8 @@ class DescentFigure(Figure, kind="descent-figure"):
             height=44,
         )
         history = Curve(np.arange(len(run.losses)), run.losses, dots=True)
-        title = self.label("history")
-        return beside(
-            [downhill, plot([history], Axis(self.label("step")), loss, title=title, height=44)]
-        )
+        step, title = Axis(self.label("step"), ticks=history.x.tolist()), self.label("history")
+        return beside([downhill, plot([history], step, loss, title=title, height=44)])
 
 
 class WinnersFigure(Figure, kind="winners-figure"):
@@ -128,15 +126,21 @@ class WinnersFigure(Figure, kind="winners-figure"):
 
         def panel(maps: Array, key: str) -> Panel:
             cells = grid(maps[0], _CELL, palette=colours(topic))
-            return Panel(cells.plus(marks) if maps.shape == active.shape else cells, self.label(key))
+            return Panel(
+                cells.plus(marks) if maps.shape == active.shape else cells, self.label(key)
+            )
 
-        forward = [panel(active, "map"), Arrow(self.label("forward")), panel(pooled, "pool")]
-        backward = [
+        forward: list[RowItem] = [
+            panel(active, "map"),
+            Arrow(self.label("forward")),
+            panel(pooled, "pool"),
+        ]
+        backward: list[RowItem] = [
             panel(run.gradients[3][0, 0], "pool_gradient"),
             Arrow(self.label("backward")),
             panel(run.gradients[2][0, 0], "map_gradient"),
         ]
-        return beside([row(forward, 2), row(backward, 2)], 12)  # type: ignore[arg-type]
+        return beside([row(forward, 2), row(backward, 2)], 12)
 
 
 class SharingFigure(Figure, kind="sharing-figure"):
@@ -174,13 +178,18 @@ class VanishingFigure(Figure, kind="vanishing-figure"):
         values = layers.output(sigmoid, scores)
         (slopes,) = layers.input_gradients(sigmoid, scores, values, np.ones_like(scores))
         shape = plot(
-            [Curve(scores, values, self.label("sigmoid")), Curve(scores, slopes, self.label("slope"))],
+            [
+                Curve(scores, values, self.label("sigmoid")),
+                Curve(scores, slopes, self.label("slope")),
+            ],
             Axis(self.label("score")),
             Axis(self.label("value"), (0, 1), (0, 0.25, 0.5, 0.75, 1)),
             height=44,
         )
         left = [
-            Curve(np.arange(depth + 1), chain(layer, 2, 1, depth)[1][::-1], self.label(key), dots=True)
+            Curve(
+                np.arange(depth + 1), chain(layer, 2, 1, depth)[1][::-1], self.label(key), dots=True
+            )
             for key, layer in (("sigmoid", sigmoid), ("relu", ReLU("ReLU")))
         ]
         gradient = Axis(self.label("gradient"), log=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from sheetcnn.reference.forward import forward_batch
 from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.toml_table import Table
 from sheetcnn.topics.backprop.tiny_cnn import SIDE, add_tiny_cnn, one_step, tiny_network
 from sheetcnn.topics.backprop.vanishing import add_vanishing
-from sheetcnn.toml_table import Table
 from sheetcnn.topics.topic import Choices, Numbers, Topic, as_numbers
 
 _SETTINGS = {"Rate": 0.01, "Which": 1, "Nudge": 0.001, "Deep input": 1, "Deep weight": 1}

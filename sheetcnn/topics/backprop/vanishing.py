@@ -20,7 +20,9 @@ _TOP, _FACTORS = 7, 6
 _POSITIVE = Allowed(0.1, 4)  # a logarithmic chart cannot show a gradient of 0
 
 
-def add_vanishing(workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool, derive: bool) -> None:
+def add_vanishing(
+    workbook: Workbook, numbers: Numbers, palette: Palette, starter: bool, derive: bool
+) -> None:
     panel = Panel(workbook, "Vanishing", 6.5, "backprop.vanishing", numbers, palette)
     sheet = panel.sheet
     sheet.widths |= {0: 26, 1: 20, 2: 28, 3: 20, 4: 28, 5: 4, 6: 20, 7: 20, 8: 4}

@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from sheetcnn.exercises.base import Context, Exercise
-from sheetcnn.exercises.figure import Figure, colours
+from sheetcnn.exercises.figure import Figure
 from sheetcnn.paper.drawing import Drawing
 from sheetcnn.paper.figures.axes import Axis
 from sheetcnn.paper.figures.grids import Panel, row, thumbnail
@@ -23,10 +22,11 @@ _SLANTING = np.array(
 )
 # One random start, kept because its stripes end up through the middle, where they are easy to see.
 _START = np.array([[1, -3, 1, 1, 3, -3, 3, -3, -1], [-1, -3, -1, -3, 1, 1, 3, -1, 3]]) / 10
+_NEGATIVES_DARK = ("202020", "FFFFFF")  # as in the pictures, so that the likeness shows in grey
 
 
-def _slanting_run(frozen: bool = False) -> Run:
-    own = {"Learn pictures": _SLANTING, "Learn weights": [-0.3, 0.3], "Learn frozen": frozen}
+def _slanting_run() -> Run:
+    own = {"Learn pictures": _SLANTING, "Learn weights": [-0.3, 0.3]}
     return LEARN.run(SHARED | as_numbers(own), _START)
 
 
@@ -67,7 +67,7 @@ class LearntFigure(Figure, kind="learnt-figure"):
                 arrow_label=self.label("arrow"),
                 names=[self.label("kernel", number=n) for n in (1, 2)],
                 like=learnt,
-                palette=colours(topic),
+                palette=_NEGATIVES_DARK,
             )
             for step in (5, 10, LEARN.steps)
         ]
@@ -81,12 +81,7 @@ class LossFigure(Figure, kind="learning-loss-figure"):
 
     words_id = "kernel_learning.loss_figure"
 
-    frozen: bool = False  # also the same run with its kernels frozen
-
     def draw(self, topic: Topic) -> Drawing:
-        steps = np.arange(LEARN.steps + 1)
-        curves = [Curve(steps, _slanting_run().losses, self.label("learning"), dots=True)]
-        if self.frozen:
-            curves.append(Curve(steps, _slanting_run(frozen=True).losses, self.label("frozen")))
+        curve = Curve(np.arange(LEARN.steps + 1), _slanting_run().losses, dots=True)
         axes = Axis(self.label("step")), Axis(self.label("loss"), (0, 5))
-        return plot(curves, *axes, width=110, height=40)
+        return plot([curve], *axes, width=110, height=40)

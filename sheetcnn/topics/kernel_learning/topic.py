@@ -7,6 +7,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.reference.descent import Run
 from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.toml_table import Table
 from sheetcnn.topics.kernel_learning.experiments import (
     LEARN,
     TRANSFER,
@@ -16,7 +17,6 @@ from sheetcnn.topics.kernel_learning.experiments import (
 )
 from sheetcnn.topics.kernel_learning.practice import add_practice
 from sheetcnn.topics.kernel_learning.steps import KERNELS, SIDE, SIZE
-from sheetcnn.toml_table import Table
 from sheetcnn.topics.topic import Choices, Numbers, Topic, as_numbers
 
 # Nine odd tenths never add up to 0, where rounding would decide what ReLU passes back.

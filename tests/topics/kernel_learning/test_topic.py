@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from sheetcnn.toml_table import Table
 from sheetcnn.topics.kernel_learning.topic import KernelLearningTopic
 from sheetcnn.topics.topic import Choices
 from sheetcnn.words import words
@@ -10,7 +11,8 @@ from tests.helpers import topics
 from tests.helpers.applications import embedded, gnumeric, libreoffice
 from tests.helpers.topics import remarks, values, variants
 
-TOPIC = KernelLearningTopic(None, Choices())
+TOPIC = KernelLearningTopic(Table({"derive": True}, ""), Choices())
+WITH_RULES = KernelLearningTopic(Table({}, ""), Choices())
 
 
 def verdict(id):
@@ -60,6 +62,10 @@ def test_every_pair_of_kernels_becomes_stripe_detectors():
         for stripes in (found["Learn kernel 1 now"][0], found["Learn kernel 2 now"][0].T):
             assert np.ptp(stripes.mean(axis=1)) > 3 * np.ptp(stripes.mean(axis=0))
         assert (found["Transfer kernel 1 now"] == found["Learn kernel 1 now"]).all()
+        assert found["Learn losses"][0] == pytest.approx(4.16, abs=0.3)
+        assert found["Learn weights now"].flat[0] < 0 < found["Learn weights now"].flat[1]
+        across, down = found["Transfer test Average"].reshape(-1, 2).T
+        assert (across > down).tolist() == [True, True, False, False]  # E, E, m, m
         assert found["New total"] > found["Total"] > 0
         frozen = numbers | {"Learn frozen": np.array(1)}
         assert (values(TOPIC, frozen)["Learn kernel 2 now"][0] == numbers["Learn kernel 2"]).all()
@@ -67,3 +73,15 @@ def test_every_pair_of_kernels_becomes_stripe_detectors():
             assert remarks(TOPIC, frozen, job) == [verdict("still_high")]
         swapped = values(TOPIC, numbers | {"Learn labels": 1 - numbers["Learn labels"]})
         assert (swapped["Learn unseen says"] != found["Learn unseen says"]).all()
+
+
+def test_a_sheet_for_deriving_gives_no_rule_away():
+    for rule in ("× Grad Output", "rate × Grad Kernel"):
+        said = [topics.says(topic, "Practice", rule) for topic in (WITH_RULES, TOPIC)]
+        assert said == [True, False]
+
+
+def test_a_second_step_on_practice_has_the_same_gradient():
+    for numbers, found in variants(TOPIC, 4):
+        again = values(TOPIC, numbers | {"Kernel": found["New Kernel"]})
+        assert (again["Grad Kernel"] == found["Grad Kernel"]).all()
