@@ -57,12 +57,12 @@ class LearntFigure(Figure, kind="learnt-figure"):
     def frames(self, topic: Topic) -> list[Drawing]:
         run = _slanting_run()
         learnt = run.weights["Output"].values[:, :, 0]
-        favourites = _SLANTING[run.values[3][-1].reshape(len(_SLANTING), -1).argmax(axis=0)]
+        averages = run.values[3].reshape(len(learnt), len(_SLANTING), -1)
         return [
             kernels(
                 learnt[0],
                 learnt[step],
-                (favourites + 1) / 2,
+                (_SLANTING[averages[step].argmax(axis=0)] + 1) / 2,
                 headings=[self.label(key, step=step) for key in ("before", "after", "picture")],
                 arrow_label=self.label("arrow"),
                 names=[self.label("kernel", number=n) for n in (1, 2)],
