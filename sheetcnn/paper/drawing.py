@@ -21,6 +21,7 @@ from sheetcnn.paper.shapes import (
 
 PAGE_WIDTH = 178.0
 _BLEED = 1  # A stroke along a drawing's edge lies partly outside it.
+_LEAST_GAP = 0.75  # between pieces. An axis and its numbers are closer, and must stay together.
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Drawing:
         reach = -inf
         for shape in sorted(filter(self._is_foreground, self.shapes), key=lambda s: s.bounds()[0]):
             left, _, right, _ = shape.bounds()
-            if left > reach:
+            if left > reach + _LEAST_GAP:
                 groups.append([])
             groups[-1].append(shape)
             reach = max(reach, right)

@@ -115,6 +115,7 @@
 
 // A figure grows with the type as far as the page allows. In large print its pieces wrap.
 #let draw-pieces(it) = layout(room => {
+  set text(costs: (widow: 0%, orphan: 0%))  // so that a page may end between two rows of pieces
   let wanted = text.size / usual-size * if is-large { 1.4 } else { 1 }
   let pieces = it.pieces.map(piece => {
     let scale = calc.min(wanted, room.width / (piece.width * 1mm), if is-large { 150 / piece.height } else { 9 })

@@ -16,7 +16,7 @@ from sheetcnn.paper.figures.axes import Axis
 from sheetcnn.paper.figures.backward import backward_flow
 from sheetcnn.paper.figures.grids import Arrow, Panel, RowItem, grid, outline, row
 from sheetcnn.paper.figures.plot import Curve, Steps, plot
-from sheetcnn.paper.shapes import Pen
+from sheetcnn.paper.shapes import Box, Pen
 from sheetcnn.reference import layers
 from sheetcnn.reference.descent import Run, chain, run_descent
 from sheetcnn.reference.workings import winners
@@ -53,6 +53,13 @@ def _one_path(kernel: float = _KERNEL, steps: int = 0) -> Run:
     network = Network("one path", (1, 1, 1), _ONE_PATH, weights)
     pixel, target = np.full((1, 1, 1, 1), _PIXEL), np.full((1, 1), _TARGET)
     return run_descent(network, pixel, target, _RATE, steps, frozen="Prediction")
+
+
+def _pair(*halves: Drawing) -> Drawing:
+    """Side by side. An unseen box over each half keeps it in one piece in large print."""
+    return beside(
+        [each.plus([Box(0, 0, each.width, each.height, None, None)]) for each in halves], 12
+    )
 
 
 class ChainFigure(Figure, kind="chain-figure"):
@@ -140,7 +147,7 @@ class WinnersFigure(Figure, kind="winners-figure"):
             Arrow(self.label("backward")),
             panel(run.gradients[2][0, 0], "map_gradient"),
         ]
-        return beside([row(forward, 2), row(backward, 2)], 12)
+        return _pair(row(forward, 2), row(backward, 2))
 
 
 class SharingFigure(Figure, kind="sharing-figure"):
@@ -165,7 +172,7 @@ class SharingFigure(Figure, kind="sharing-figure"):
                 2,
             )
 
-        return beside([met_by((0, 0)), met_by((0, 1))], 14)
+        return _pair(met_by((0, 0)), met_by((0, 1)))
 
 
 class VanishingFigure(Figure, kind="vanishing-figure"):
