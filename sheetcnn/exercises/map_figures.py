@@ -53,49 +53,56 @@ class _SlidingFigure(PictureFigure):
 
 
 class WindowFigure(_SlidingFigure, kind="window-figure"):
-    """Window × kernel = sum. On the board, the window slides along its row."""
+    """Window × kernel = sum. On the board, the window slides along a row and into the next."""
 
     words_id = "figures.window"
 
     place: Numbers | None = None  # its row and column in the map, from 1; else the strongest
 
-    def _drawings(self, topic: "Topic", along_the_row: bool) -> list[Drawing]:
-        picture, kernel, step = self._source(topic), self._kernel(), self.stride
-        result = apply_step("convolve", picture, kernel, step)
-        at = np.unravel_index(np.abs(result).argmax(), result.shape)
-        chosen = np.array(at) if self.place is None else self.place.ravel().astype(int) - 1
+    def _result(self, topic: "Topic") -> Array:
+        return apply_step("convolve", self._source(topic), self._kernel(), self.stride)
+
+    def _chosen(self, result: Array) -> int:
+        """The map's cell that the page explains, counted in reading order."""
+        if self.place is None:
+            return int(np.abs(result).argmax())
+        chosen = self.place.ravel().astype(int) - 1
         if chosen.shape != (2,) or not ((chosen >= 0) & (chosen < result.shape)).all():
             raise self.table.wrong("place", f"[row, column] within {describe_shape(result.shape)}")
-        row, width = int(chosen[0]), result.shape[1]
+        return int(chosen[0] * result.shape[1] + chosen[1])
+
+    def _drawing(self, topic: "Topic", cell: int, filled: int | None) -> Drawing:
+        """The window of this cell of the map, of which only the first `filled` cells are shown."""
+        picture, kernel, result = self._source(topic), self._kernel(), self._result(topic)
+        row, column = divmod(cell, result.shape[1])
+        under = picture[row * self.stride :, column * self.stride :]
+        products = under[: len(kernel), : len(kernel[0])] * kernel + 0.0
         keys = ("picture", "window", "kernel", "products", "sum", "map")
-
-        def drawn(column: int, filled: int | None) -> Drawing:
-            under = picture[row * step :, column * step :][: len(kernel), : len(kernel[0])]
-            is_asked = filled == row * width + column
-            return window.window(
-                picture,
-                kernel,
-                None if is_asked else under * kernel + 0.0,
-                result,
-                (row, column),
-                white=white_of(picture),
-                captions=list(map(self.label, keys)),
-                stride=step,
-                filled=filled,
-                like=result,
-                palette=colours(topic),
-            )
-
-        if not along_the_row:
-            return [drawn(int(chosen[1]), None)]
-        slid = [drawn(column, row * width + column + 1) for column in range(width)]
-        return [drawn(0, row * width), *slid, drawn(int(chosen[1]), None)]
+        return window.window(
+            picture,
+            kernel,
+            None if filled == cell else products,
+            result,
+            (row, column),
+            white=white_of(picture),
+            captions=list(map(self.label, keys)),
+            stride=self.stride,
+            filled=filled,
+            like=result,
+            palette=colours(topic),
+        )
 
     def draw(self, topic: "Topic") -> Drawing:
-        return self._drawings(topic, along_the_row=False)[0]
+        return self._drawing(topic, self._chosen(self._result(topic)), None)
 
     def frames(self, topic: "Topic") -> list[Drawing]:
-        return self._drawings(topic, along_the_row=True)
+        result, slides = self._result(topic), []
+        width = result.shape[1]
+        for cell in range(min(result.size, width + 2)):
+            if cell % width == 0:  # each row starts as a question
+                slides.append(self._drawing(topic, cell, cell))
+            slides.append(self._drawing(topic, cell, cell + 1))
+        return [*slides, self.draw(topic)]
 
 
 class StrideFigure(_SlidingFigure, kind="stride-figure"):
@@ -131,15 +138,24 @@ class KernelsFigure(PictureFigure, kind="kernels-figure"):
 
     kernels: tuple[str, ...]
     names: tuple[str, ...]  # of their maps
+    grey: bool = False  # maps are drawn as pictures: black at 0 and below, light where strong
+
+    def _map(self, picture: Array, kernel: Array, topic: "Topic") -> Drawing:
+        made = apply_step("convolve", picture, kernel)
+        if not self.grey:
+            return grids.thumbnail(made, 25, palette=colours(topic))
+        keeps_light = np.isclose(kernel.sum(), 1)  # as blur and sharpen do
+        white = white_of(picture) if keeps_light else max(made.max(), 1)
+        return grids.thumbnail(made.clip(0, white), 25, white=white)
 
     def draw(self, topic: "Topic") -> Drawing:
         if not 1 <= len(self.kernels) == len(self.names) <= 3:
             raise self.table.wrong("names", "a name for each of one to three kernels")
-        picture, palette = self.pixels(topic)[0], colours(topic)
+        picture = self.pixels(topic)[0]
         shown = grids.thumbnail(picture, 27, white=white_of(picture))
         panels = [grids.Panel(shown, self.label("picture"))]
         for kernel, name in zip(map(read_kernel, self.kernels), self.names, strict=True):
-            made = grids.thumbnail(apply_step("convolve", picture, kernel), 25, palette=palette)
+            made = self._map(picture, kernel, topic)
             pair = beside([grids.grid(kernel, 5.5, palette=None), made], gap=2)
             panels.append(grids.Panel(pair, name))
         return grids.row([panels[0], grids.Arrow(), *panels[1:]])

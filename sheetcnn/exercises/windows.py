@@ -8,18 +8,11 @@ from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.item import Item
 from sheetcnn.exercises.maps import SmallGrid, apply_step, kernel_grid, products
 from sheetcnn.paper import elements as e
-from sheetcnn.paper.figures.grids import grid
+from sheetcnn.paper.figures.grids import Panel, grid, row
 from sheetcnn.reading.tables.grid import read_kernel
 
 _WHITE = 9
 _SIGNS = {-1: "−", 0: "0", 1: "+"}
-
-
-def _picture(window: Array, context: Context, numbers: bool) -> e.Figure:
-    alt = context.words("window_alt", rows=in_rows(e.numbers(window)))
-    return e.Figure(
-        grid(window, 6.5, white=max(_WHITE, window.max()), numbers=numbers), alt, inline=True
-    )
 
 
 class _WithKernel(Item):
@@ -72,15 +65,22 @@ class Signs(_WithKernel, kind="signs"):
         edges.append((rows < rng.integers(1, len(kernel))) ^ (rng.random() < 0.5))
         windows = [np.where(is_light, _WHITE, rng.integers(1, 3)) for is_light in edges]
         windows.append(np.full(kernel.shape, rng.integers(3, 7)))
-        parts: list[e.Element] = []
-        signs = []
+        weights = row([Panel(grid(kernel, 6, palette=None), context.words("kernel"))])
+        alt = f"{context.words('kernel')}: {in_rows(e.numbers(kernel))}"
+        parts, signs = [e.Figure(weights, alt, inline=True)], {}
         for letter, position in zip("ABCD", rng.permutation(len(windows)), strict=True):
-            total = apply_step("convolve", windows[position], kernel).item()
-            signs.append(_SIGNS[int(np.sign(round(total, 9)))])
-            box = e.Blanks([e.Labelled(f"*{letter}*", e.Answer(signs[-1]))], width=2.4)
-            parts += [_picture(windows[position], context, numbers=False), box]
+            window = windows[position]
+            total = apply_step("convolve", window, kernel).item()
+            signs[letter] = _SIGNS[int(np.sign(round(total, 9)))]
+            shown = row([Panel(grid(window, 6, white=_WHITE, numbers=False), letter)])
+            alt = context.words("window_alt", rows=in_rows(e.numbers(window)))
+            parts.append(e.Figure(shown, f"{letter}: {alt}", inline=True))
+        boxes = [e.Labelled(f"*{letter}*", e.Answer(sign)) for letter, sign in signs.items()]
         return Exercise(
-            context.fill(self.text), [e.Row(parts)], " ".join(signs), context.fill(self.why)
+            context.fill(self.text),
+            [e.Row(parts), e.Blanks(boxes, width=2.4)],
+            " ".join(signs.values()),
+            context.fill(self.why),
         )
 
 

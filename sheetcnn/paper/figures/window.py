@@ -18,7 +18,9 @@ from sheetcnn.paper.figures.grids import (
     row,
     shown,
 )
-from sheetcnn.paper.shapes import WHITE, Box, Line, Point, Text
+from sheetcnn.paper.shapes import WHITE, Box, Line, Pen, Point, Text
+
+_FRAME = Pen(1.0)  # heavy enough to follow from the back of a room
 
 
 def _sum_box(total: float | None, decimals: int) -> Drawing:
@@ -56,7 +58,9 @@ def window(
 
     cell = min(6.5, max(3.8, 40 / max(picture.shape)))
     source = grid(picture, cell, white=white, decimals=decimals)
-    source = source.plus(outline(source.width / picture.shape[1], (top, left), kernel.shape))
+    source = source.plus(
+        outline(source.width / picture.shape[1], (top, left), kernel.shape, _FRAME)
+    )
     result = grid(
         values,
         max(cell, min(7, 45 / len(values)), 4.5),
