@@ -25,6 +25,7 @@ from sheetcnn.sheets.overview import add_overview
 from sheetcnn.sheets.stages import Stage, add_layer
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table, is_number
+from sheetcnn.topics.forward_pass.stride_helper import add_stride_helper
 from sheetcnn.topics.topic import Choices, Numbers, Topic
 from sheetcnn.words import words
 
@@ -65,6 +66,8 @@ class ForwardPassTopic(Topic):
         options = _read_options(table)
         picture = beside(table, table.text("picture")) if "picture" in table else None
         self.with_average = table.flag("average")
+        self.with_stride_helper = table.flag("stride_helper")
+        self.keeps_views = table.flag("keep_views")  # Overview and Trace, before the tasks are done
         self.needs_negatives = table.flag("needs_negatives")
         if choices.stored:
             self.network = choices.stored
@@ -180,6 +183,8 @@ class ForwardPassTopic(Topic):
         stages = add_stages(workbook, scene)
         if self.with_average:
             self._add_average(workbook, stages)
+        if self.with_stride_helper:
+            add_stride_helper(workbook, stages)
         return stages
 
     def blocks(self, numbers: Numbers) -> dict[str, Block]:
@@ -193,6 +198,7 @@ class ForwardPassTopic(Topic):
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         scene, workbook = self.scene_for(numbers), Workbook()
         stages = self._add_stages(workbook, scene)
+        undone = () if self.keeps_views else undone
         hidden = {block.cells.sheet for block in workbook.blocks() if block.name in undone}
         shown = next((n for n, stage in enumerate(stages) if stage.name in hidden), len(stages))
         add_overview(workbook, scene.network, stages[:shown])
