@@ -1,4 +1,4 @@
-"""Weighted votes, sizes and counts."""
+"""Sizes and counts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,10 @@ from typing import Annotated
 import numpy as np
 
 from sheetcnn import catalogue
-from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.exercises.base import Context, Exercise, draw_until
+from sheetcnn.arrays import describe_shape
+from sheetcnn.exercises.base import Context, Exercise
 from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Item, Numbers
-from sheetcnn.exercises.maps import products
+from sheetcnn.exercises.item import Item
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.pad import Pad
@@ -22,67 +21,9 @@ from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.typed_numbers import read_numbers
-from sheetcnn.reference.forward import forward
 from sheetcnn.toml_table import Table, is_whole
 
 _MOST_LAYERS = 16  # rows of a table
-
-
-def _scores(values: Array, weights: Array) -> Array:
-    layer = Dense("Scores", "", len(weights))
-    return forward(Network("vote", values.shape, (layer,), {"Scores": Weights(weights)}), values)[
-        -1
-    ]
-
-
-class Vote(Item, kind="vote"):
-    labels: tuple[Text, ...]
-    numbers: Numbers | None = None
-
-    def __post_init__(self) -> None:
-        if not 2 <= len(self.labels) <= 4:
-            raise self.table.wrong("labels", "a list of two to four labels")
-        if self.numbers is not None and self.numbers.size != 4:
-            raise self.table.wrong("numbers", 'four numbers, such as "7 2 0 9"')
-
-    def make(self, context: Context) -> Exercise:
-        rng, words, labels = context.rng, context.words, context.fill_each(self.labels)
-        given = None if self.numbers is None else self.numbers.ravel()
-        values, weights = draw_until(
-            self.table,
-            lambda: (
-                rng.choice(range(1, 10), 4, replace=False) if given is None else given,
-                np.array([rng.permutation([2, 1, -1, 3]) for _ in labels]),
-            ),
-            lambda drawn: len(set(_scores(*drawn))) == len(labels),
-        )
-        scores = _scores(values, weights)
-        rows = [
-            [words("weight_for", label=label), *texts]
-            for label, texts in zip(labels, e.numbers(weights), strict=True)
-        ]
-        answers = [
-            (words("score", label=label), e.number(score))
-            for label, score in zip(labels, scores, strict=True)
-        ]
-        answers.append((words("winner"), labels[scores.argmax()]))
-        first = f"{products(values[:1], weights[0, :1])} = {e.number(values[0] * weights[0, 0])}."
-        body = [
-            e.Table([words("number"), *e.numbers(values)[0]], rows),
-            e.Paragraph(words("first_product", working=first)),
-            e.blanks(answers),
-        ]
-        working = ";  ".join(
-            f"{products(values, row)} = {e.number(score)}"
-            for row, score in zip(weights, scores, strict=True)
-        )
-        return Exercise(
-            context.fill(self.text),
-            body,
-            ", ".join(answer for _, answer in answers),
-            f"{working}.",
-            sums=7 * len(labels),
-        )
 
 
 def output_side(side: int, kernel: int, padding: int, stride: int) -> int:

@@ -127,6 +127,7 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
 
     classes: tuple[str, ...]
     scores: Numbers
+    gaps: bool = False  # adds a column for each score minus the top one
 
     def frames(self, topic: "Topic") -> list[Drawing]:
         scores = self.scores.ravel()
@@ -134,6 +135,8 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
             raise self.table.wrong("scores", "a number for each of the classes")
         shares = applied("softmax", scores)
         columns = [(self.label("score"), scores), (self.label("power"), shares / shares.max())]
+        if self.gaps:
+            columns.insert(1, (self.label("gap"), scores - scores.max()))
         return [
             bars.bars(self.classes, [(self.label("probability"), shown)], columns=columns)
             for shown in (shares * np.nan, shares)

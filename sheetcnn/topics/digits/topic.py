@@ -31,13 +31,14 @@ class DigitsTopic(ForwardPassTopic):
         self.own_picture = choices.picture is not None
         super().__init__(table, choices)
 
+    def after_shift(self, pixels: Array, shift: int) -> Array:
+        """The network's probabilities when the picture is moved to the right."""
+        return forward(self.network, disturbed(pixels, shift, np.zeros(1)))[-1]
+
     def why_unsuitable(self, pixels: Array) -> str | None:
         if not self.network.labels or len(pixels) != 1 or pixels.ndim != 3:
             return "It needs a network that labels grey pictures, such as digits."
-        plain, nudged, moved = (
-            forward(self.network, disturbed(pixels, shift, np.zeros(1)))[-1]
-            for shift in (0, *self.shifts)
-        )
+        plain, nudged, moved = (self.after_shift(pixels, shift) for shift in (0, *self.shifts))
         if plain.max() < 0.9 or nudged.argmax() != plain.argmax():
             return "The network is unsure of it from the start. Use a clearer digit, or --crop."
         if moved.argmax() == plain.argmax() or moved.max() < 0.6:
