@@ -10,6 +10,7 @@ from sheetcnn.exercises.item import Item, Laptops
 from sheetcnn.exercises.maps import apply_step, products
 from sheetcnn.exercises.network_figures import weighted_sums
 from sheetcnn.network.model import INPUT, Network
+from sheetcnn.network.preparation import Preparation
 from sheetcnn.paper import elements as e
 from sheetcnn.paper.drawing import Drawing, beside, paragraph, stack
 from sheetcnn.paper.figures import bars, grids
@@ -58,11 +59,13 @@ class OddPicturesFigure(Figure, kind="odd-pictures-figure"):
 
     def frames(self, topic: Topic) -> list[Drawing]:
         network, digit = _reader_and_digit(topic)
+        _, height, width = digit.shape
+        apple = read_pixels(catalogue.built_in("samples")["apple"], Preparation((width, height)))
         pictures = {
             "plain": digit,
             "turned": np.rot90(digit, axes=(1, 2)),
             "swapped": _WHITE - digit,
-            "apple": read_pixels(catalogue.built_in("samples")["apple"], network.preparation),
+            "apple": _WHITE - apple,
         }
         asked, answered = list[Drawing](), list[Drawing]()
         for key, pixels in pictures.items():
