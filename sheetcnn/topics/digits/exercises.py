@@ -14,6 +14,7 @@ from sheetcnn.network.preparation import Preparation
 from sheetcnn.paper import elements as e
 from sheetcnn.paper.drawing import Drawing, beside, paragraph, stack
 from sheetcnn.paper.figures import bars, grids
+from sheetcnn.paper.shapes import Box, Pen
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.pictures.pixels import read_pixels
 from sheetcnn.reference.forward import forward
@@ -48,7 +49,10 @@ class DepthFigure(Figure, kind="depth-figure"):
             strongest = maps[np.sort(np.argsort(-maps.max(axis=(1, 2)))[:_MAPS_SHOWN])]
             drawn = [grids.thumbnail(each, side, white=grids.largest(each)) for each in strongest]
             caption = self.label(key, shown=len(drawn), count=len(maps))
-            items += [grids.Arrow(), grids.Panel(beside(drawn, 1.2), caption)]
+            row = beside(drawn, 1.2)
+            # The frame keeps the maps on one line in large print.
+            framed = row.plus([Box(0, 0, row.width, row.height, pen=Pen(0.2))])
+            items += [grids.Arrow(), grids.Panel(framed, caption)]
         return grids.row(items)
 
 

@@ -8,7 +8,8 @@ import pytest
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
-from sheetcnn.lessons.lesson import load_lesson, read_item
+from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.script import read_item
 from sheetcnn.spreadsheet.dialects import CALC
 from sheetcnn.toml_table import Table
 from sheetcnn.topics.topic import Choices
