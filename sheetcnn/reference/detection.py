@@ -103,9 +103,15 @@ def iou_table(edges: Array) -> Array:
     return iou(edges[:, None], edges[None])
 
 
-def suppress(edges: Array, scores: Array, classes: Array, limits: Detection) -> Suppression:
-    """Go down the ranking. Only a box that was kept can drop another, and only of its class."""
-    table, confident = rounded(iou_table(edges)), scores >= limits.confidence
+def suppress(
+    edges: Array, scores: Array, classes: Array, limits: Detection, exact: bool = False
+) -> Suppression:
+    """Go down the ranking. Only a box that was kept can drop another, and only of its class.
+
+    With `exact`, IoUs are compared without being rounded.
+    """
+    table = iou_table(edges) if exact else rounded(iou_table(edges))
+    confident = scores >= limits.confidence
     rivals, kept = np.zeros_like(table), np.zeros_like(confident)
     for box in range(len(edges)):
         rivals[box] = table[box] * (kept & (classes == classes[box]))

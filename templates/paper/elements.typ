@@ -95,6 +95,8 @@
     for (n, (x, y, w, h, label)) in it.boxes.enumerate() {
       let stroke = (0.22em, (thickness: 0.22em, dash: (0.66em, 0.3em)), (thickness: 0.22em, dash: "dotted"), 0.3em + luma(150), 0.1em).at(calc.rem(n, 5))
       place(top + left, dx: x * width, dy: y * height, rect(width: w * width, height: h * height, stroke: stroke))
+    }
+    for (x, y, w, h, label) in it.boxes {
       if label != "" {
         let tag = box(fill: white, inset: 0.1em, small(bold(label), size: 0.85))
         place(top + left, dx: x * width + 0.15em, dy: y * height + 0.15em, tag)

@@ -239,7 +239,9 @@ def an_overlap(c):
 
 def a_suppression(c):
     boxes, captions = c.boxes(6), c.each("Every box|The best boxes")
-    return suppression(c.png(), boxes, None if c.hide else boxes[:2], captions=captions)
+    return suppression(
+        c.png(), list(zip(captions, (boxes, [] if c.hide else boxes[:2]), strict=True))
+    )
 
 
 WITH_RESULTS = [a_pipeline, a_window, some_map_steps, a_stride, a_flatten, a_neuron, a_network]

@@ -7,12 +7,34 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.paper.drawing import Drawing, paragraph
-from sheetcnn.paper.figures.grids import Arrow, Panel, outline, photo, row, shown, thumbnail
+from sheetcnn.paper.figures.grids import (
+    Arrow,
+    Panel,
+    RowItem,
+    outline,
+    photo,
+    row,
+    shown,
+    thumbnail,
+)
 from sheetcnn.paper.figures.labels import Labeller, dotted
-from sheetcnn.paper.shapes import BLACK, DARK, GREY, WHITE, Box, Circle, Line, Pen, Shape, Text
+from sheetcnn.paper.shapes import (
+    BLACK,
+    DARK,
+    GREY,
+    WHITE,
+    Box,
+    Circle,
+    Line,
+    Pen,
+    Point,
+    Shape,
+    Text,
+)
 
 _DASHED = Pen(0.45, dash=(1.4, 0.9))
 _SOLID = Pen(0.6)
+_OWNER = "FFD84D"
 _VEIL = "FFFFFF55"  # fades the picture, so that black boxes show on it
 
 
@@ -61,6 +83,11 @@ def _frames(boxes: Sequence[ObjectBox], side: float) -> list[Shape]:
     return shapes + [Circle(*dot, 1, BLACK, Pen(0.4, WHITE)) for dot in dots]
 
 
+def _with_margin(grid: Drawing) -> list[Shape]:
+    """Room for numbers above and to the left. An unseen box keeps them with it in large print."""
+    return [Box(0, 0, grid.width, grid.height + 4, None, None), *grid.at(4, 4)]
+
+
 def boxes_on_grid(
     picture: bytes | Array | None,
     boxes: Sequence[ObjectBox],
@@ -89,16 +116,53 @@ def boxes_on_grid(
         at = index * cell
         shapes += [Line(each, rule) for each in (((at, 0), (at, side)), ((0, at), (side, at)))]
     for place in (box.cell for box in boxes if box.cell and cells):
-        shapes.append(Box(place[1] * cell, place[0] * cell, cell, cell, "FFD84D", None))
+        shapes.append(Box(place[1] * cell, place[0] * cell, cell, cell, _OWNER, None))
         shapes += outline(cell, place, pen=Pen(0.35))
     figure = Drawing(side, side, shapes + _frames(boxes, side))
     if not (numbered and cells):
         return figure
-    shapes = figure.at(4, 4)
+    shapes = _with_margin(figure)
     for index in range(cells):
         at, text = 4 + (index + 0.5) * cell, str(index + first_number)
         shapes += [Text(at, 1.7, text, 8, colour=DARK), Text(1.7, at, text, 8, colour=DARK)]
     return Drawing(side + 4, side + 4, shapes)
+
+
+def _measure(start: Point, end: Point, label: str) -> list[Shape]:
+    """An arrow across with its label above, or one down with its label to the right."""
+    (x, y), (to_x, to_y) = start, end
+    if y == to_y:
+        text = Text((x + to_x) / 2, y - 2.6, label, bold=True)
+    else:
+        text = Text(x + 1.5, (y + to_y) / 2, label, anchor="left", bold=True)
+    return [Line((start, end), Pen(0.35), arrow=True), text]
+
+
+def centre_in_cell(x: float, y: float, labels: Sequence[str], side: float) -> Drawing:
+    """One cell, enlarged, with arrows from its left and top sides to a box's centre."""
+    across, down = x * side, y * side
+    shapes: list[Shape] = [Box(0, 0, side, side, _OWNER, Pen(0.35))]
+    shapes += _measure((0, down), (across - 1.2, down), labels[0])
+    shapes += _measure((across, 0), (across, down - 1.2), labels[1])
+    return Drawing(side, side, [*shapes, Circle(across, down, 1.1, BLACK)])
+
+
+def size_in_picture(box: ObjectBox, labels: Sequence[str], side: float) -> Drawing:
+    """A box in a blank picture, with arrows along its top and its right side."""
+    left, top, width, height = box.on(side)
+    right = left + width
+    shapes = _measure((left, top - 1.8), (right, top - 1.8), labels[0])
+    shapes += _measure((right + 1.8, top), (right + 1.8, top + height), labels[1])
+    return boxes_on_grid(None, [box], cells=0, side=side).plus(shapes)
+
+
+def _with_rulers(squares: Drawing, cells: int) -> Drawing:
+    """Squared paper with its lines numbered from 0, along the top and down the left."""
+    shapes = _with_margin(squares)
+    for index in range(cells + 1):
+        at, text = 4 + index * squares.width / cells, str(index)
+        shapes += [Text(at, 1.5, text, 8, colour=DARK), Text(1.5, at, text, 8, colour=DARK)]
+    return Drawing(squares.width + 5.5, squares.height + 5.5, shapes)
 
 
 def overlap(
@@ -113,7 +177,7 @@ def overlap(
 ) -> Drawing:
     """Two boxes, then their overlap ÷ their union = IoU, with a caption for each of the four.
 
-    `cells` rules the squares, so that the areas can be counted.
+    `cells` rules and numbers the squares, so that the areas can be counted.
     """
     one, other = first.on(side), second.on(side)
     left, top = max(one[0], other[0]), max(one[1], other[1])
@@ -129,24 +193,25 @@ def overlap(
     )
     text = Text(8, 5, shown(iou, decimals), 12, bold=True)
     result = Drawing(16, 10, [Box(0, 0, 16, 10, WHITE, _SOLID), text])
-    drawings = [blank.plus(_frames([first, second], side)), both, either, result]
+    pair = blank.plus(_frames([first, second], side))
+    if cells:  # The other two get the rulers' margins, so that all three line up.
+        pair = _with_rulers(pair, cells)
+        both, either = (Drawing(side, pair.height, each.at(0, 4)) for each in (both, either))
+    drawings = [pair, both, either, result]
     boxes, shared_part, union, answer = map(Panel, drawings, captions)
     return row([boxes, Arrow(), shared_part, "÷", union, "=", answer])
 
 
 def suppression(
     picture: bytes | Array | None,
-    before: Sequence[ObjectBox],
-    after: Sequence[ObjectBox] | None,
+    stages: Sequence[tuple[str, Sequence[ObjectBox]]],
     *,
-    captions: tuple[str, str],
-    arrow_label: str = "",
     white: float = 1,
-    side: float = 46,
+    side: float = 42,
 ) -> Drawing:
-    """A picture's boxes before and after suppression. With `after` None, none are drawn there."""
-    first, second = (
-        Panel(boxes_on_grid(picture, boxes, white=white, cells=0, side=side), caption)
-        for boxes, caption in zip((before, after or ()), captions, strict=True)
-    )
-    return row([first, Arrow(arrow_label), second])
+    """A picture's boxes at each stage of suppression, with the stage's caption."""
+    items: list[RowItem] = []
+    for caption, boxes in stages:
+        drawing = boxes_on_grid(picture, boxes, white=white, cells=0, side=side)
+        items += [Arrow(), Panel(drawing, caption)]
+    return row(items[1:])

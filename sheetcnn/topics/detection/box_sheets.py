@@ -215,7 +215,7 @@ def add_suppression(
 
     given = Detection(*(values_of(threshold).item() for threshold in thresholds))
     outcome = reference.ranked_suppression(ranked.boxes, given)
-    pairs = overlaps[np.tril_indices(count, -1)]
+    pairs = rules.rounded(overlaps[np.tril_indices(count, -1)])
     candidates = Candidates(names, scores, pairs, ranked.classes.cells, limits, outcome)
     decision = SuppressionCells(rivals, worst, with_box, keep, reason)
     decision.fill(sheet, candidates, palette, "Detector ")

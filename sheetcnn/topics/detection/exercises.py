@@ -10,10 +10,13 @@ from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
 from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.item import Item
 from sheetcnn.exercises.quiz import statements
+from sheetcnn.network.checks import BOX_MAPS
 from sheetcnn.network.model import Detection
 from sheetcnn.paper import elements as e
 from sheetcnn.reference import detection as reference
+from sheetcnn.topics.detection import figures  # noqa: F401  (it adds the figures' kinds)
 from sheetcnn.topics.detection.scenes import SQUARES, draw_box, draw_chain
+from sheetcnn.words import entry
 
 _GRID = 7
 _PICTURE = 70  # pixels a side, so that a cell has ten
@@ -131,8 +134,43 @@ class DecodeBox(_Labelled, kind="decode-box"):
         return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
 
 
+class DecodeBest(Item, kind="decode-best"):
+    """The best box of the pupil's own detector, to turn into pixels as the sheet Boxes does."""
+
+    def make(self, context: Context) -> Exercise:
+        facts, network = context.facts, context.facts.topic.network
+        if not (network and network.detection):
+            raise self.table.error("kind", 'needs kind = "detection" under [workbook].')
+        _, height, width = network.input_shape
+        boxes = reference.decode(facts.values(network.layers[-1].name), (height, width))
+        cell = int(boxes.order[0])
+        place, numbers = np.array(divmod(cell, boxes.grid[1])) + 1, boxes.numbers[cell]
+        (given,) = e.numbers(
+            np.r_[cell + 1, place, numbers[:BOX_MAPS], numbers[BOX_MAPS:].max()], 3
+        )
+        (found,) = e.numbers(np.r_[boxes.centres[cell], boxes.edges[cell], boxes.scores[cell]], 3)
+        said = entry("detection.decode_best")
+        body = [
+            e.Table(said["place"], [given[:3]]),
+            e.Table(said["outputs"], [given[3:]]),
+        ]
+        blanks = e.Blanks(
+            [e.Labelled(*each) for each in zip(said["found"], _answers(found), strict=True)],
+            width=4,
+        )
+        return Exercise(
+            context.fill(self.text),
+            [e.Row(body), blanks],
+            " ".join(found),
+            sums=13,
+            source="workbook",
+        )
+
+
 class CountIoU(_Labelled, kind="count-iou"):
     """A small overlap, which is done; then a large one, and boxes that only touch."""
+
+    working: bool = True  # of the first pair. It shows how a union follows from the areas
 
     def make(self, context: Context) -> Exercise:
         rng, head = context.rng, self._labels(context, "iou")
@@ -157,12 +195,16 @@ class CountIoU(_Labelled, kind="count-iou"):
             rows.append([str(number), *_answers([overlap, union, iou], not rows)])
             sums.append(f"{one} + {other} − {overlap} = {union}; {overlap} ÷ {union} = {iou}.")
         grids = [_squared(edges, 6, 6, f"{head[0]} {n}") for n, edges in enumerate(pairs, 1)]
-        body = [
-            e.Row(grids),
-            e.Table(head, rows),
-            e.Paragraph(context.words("worked", working=sums[0])),
-        ]
+        body: list[e.Element] = [e.Row(grids), e.Table(head, rows)]
+        if self.working:
+            body.append(e.Paragraph(context.words("worked", working=sums[0])))
         return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
+
+
+def _has_room(edges: Array) -> bool:
+    """Whether the letters in the boxes' first and last squares each get a square of their own."""
+    squares = np.r_[edges[:, :2], edges[:, 2:] - 1]
+    return len(np.unique(squares, axis=0)) == len(squares)
 
 
 class Suppress(_Labelled, kind="suppress"):
@@ -173,7 +215,9 @@ class Suppress(_Labelled, kind="suppress"):
     def make(self, context: Context) -> Exercise:
         box, score, rank, verdict, kept, dropped = self._labels(context, "suppress")
         limits = Detection()
-        edges, scores = draw_chain(context.rng, limits)
+        edges, scores = draw_until(
+            self.table, lambda: draw_chain(context.rng, limits), lambda chain: _has_room(chain[0])
+        )
         fate = reference.suppress(edges, scores, np.zeros(len(scores)), limits)
         ranks, table = context.shuffled(len(scores)), reference.iou_table(edges)
         letters = ascii_uppercase[: len(ranks)]
@@ -199,6 +243,6 @@ class Suppress(_Labelled, kind="suppress"):
         )
         head = [box, score, *letters, rank, verdict]
         inset = np.arange(len(ranks))[:, None] * [1, 1, -1, -1] / 16  # so that shared edges show
-        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 5.5), e.Table(head, rows)])]
+        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 4.9), e.Table(head, rows)])]
         working = f"{'; '.join(sums)}. {context.fill(self.why)}".strip()
         return Exercise(prompt, body, _written(rows), working)

@@ -36,7 +36,8 @@ _TYPED = replace(look.CONTROL, size=10, fill=None)
 _RULER = Style(7, colour=look.MUTED, align="left")
 
 
-def _add_pairs(workbook: Workbook, names: Block, edges: Block) -> Cells:
+def _add_pairs(workbook: Workbook, names: Block, edges: Block, plain: bool) -> Formula:
+    """Returns each pair's IoU, as suppression compares it."""
     sheet = workbook.add_sheet("Pairs", 7.5, gridlines=False)
     sheet.widths |= dict.fromkeys(range(17), 17)
     heading(sheet, words("detection.pairs.title"), words("detection.pairs.note"), 280)
@@ -48,7 +49,8 @@ def _add_pairs(workbook: Workbook, names: Block, edges: Block) -> Cells:
         values = reference.areas(values_of(boxes[-1]))
         areas.append(table.add("area", values, rules.area(boxes[-1].cells)))
         table.group(group)
-    return add_pair_working(table, boxes, areas)
+    overlaps = add_pair_working(table, boxes, areas, plain=plain)
+    return overlaps if plain else rules.rounded(overlaps)
 
 
 def _draw(
@@ -97,9 +99,17 @@ def _add_warning(sheet: Sheet, top: int, edges: Block, scores: Block) -> None:
 
 
 def add_practice(
-    workbook: Workbook, edges: Array, scores: Array, limits: Detection, palette: look.Palette
+    workbook: Workbook,
+    edges: Array,
+    scores: Array,
+    limits: Detection,
+    palette: look.Palette,
+    plain: bool = False,
 ) -> None:
-    """Adds both sheets. The boxes are of one class, and come best first."""
+    """Adds both sheets. The boxes are of one class, and come best first.
+
+    `plain` formulas neither round nor guard against boxes with no area.
+    """
     count, first, second = len(scores), _TABLE_COLUMNS + 1, _TABLE_COLUMNS + SQUARES + 3
     sheet = workbook.add_sheet("Practice", _SQUARE_MM, gridlines=False)
     sheet.widths |= dict.fromkeys(range(_TABLE_COLUMNS), 16.5)
@@ -127,8 +137,8 @@ def add_practice(
     worst, with_box, keep = map(table.reserve, ("worst_iou", "with_box", "keep"))
     table.group("keep")
     decision = SuppressionCells(rivals, worst, with_box, keep, keep.shifted(0, 2))
-    outcome = reference.suppress(edges, scores, np.zeros(count), limits)
-    overlaps = _add_pairs(workbook, letters, boxes)
+    outcome = reference.suppress(edges, scores, np.zeros(count), limits, exact=plain)
+    overlaps = _add_pairs(workbook, letters, boxes, plain)
     confidence, overlap = thresholds.cells[0], thresholds.cells[1]
     candidates = Candidates(names, score, overlaps, None, (confidence, overlap), outcome)
     decision.fill(sheet, candidates, palette)

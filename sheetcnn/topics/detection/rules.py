@@ -38,10 +38,10 @@ def iou(shared: Formula, covered: Formula) -> Formula:
     return IF(covered > 0, shared / covered, 0)
 
 
-def rival(overlap: Cells, better_kept: Cells, *also: Term) -> Formula:
+def rival(overlap: Formula, better_kept: Cells, *also: Term) -> Formula:
     """An IoU counts against a box only if the better box was kept."""
     counts = AND(better_kept.equals(1), *also) if also else better_kept.equals(1)
-    return IF(counts, rounded(overlap), 0)
+    return IF(counts, overlap, 0)
 
 
 def keep(score: Cells, worst_iou: Cells, confidence: Cells, overlap: Cells) -> Formula:

@@ -71,9 +71,12 @@ def shade_shares(sheet: Sheet, cells: Cells) -> None:
 
 
 def add_pair_working(
-    table: Columns, boxes: list[Block], areas: list[Block], prefix: str = ""
+    table: Columns, boxes: list[Block], areas: list[Block], prefix: str = "", plain: bool = False
 ) -> Cells:
-    """IoU step by step, from each row's two boxes and their areas. Returns the IoU's cells."""
+    """IoU step by step, from each row's two boxes and their areas. Returns the IoU's cells.
+
+    A `plain` IoU is only the division, with no test for a union of 0.
+    """
     (one, other), style = boxes, areas[0].style
     sides, lengths = reference.overlap_sides(values_of(one), values_of(other)), []
     for axis, (head, name) in enumerate((("width", "Width"), ("height", "Height"))):
@@ -86,7 +89,8 @@ def add_pair_working(
     formula = rules.union(areas[0].cells, areas[1].cells, shared)
     union = table.add("union", values, formula, style, f"{prefix}Union").cells
     values = reference.iou(values_of(one), values_of(other))
-    overlaps = table.add("iou", values, rules.iou(shared, union), SHARE, f"{prefix}IoU").cells
+    formula = shared / union if plain else rules.iou(shared, union)
+    overlaps = table.add("iou", values, formula, SHARE, f"{prefix}IoU").cells
     table.group("result")
     return overlaps
 
@@ -101,7 +105,7 @@ class Candidates:
 
     names: Block
     scores: Cells
-    overlaps: Cells  # the IoU of each pair, in the order of np.tril_indices
+    overlaps: Formula  # the IoU of each pair, in the order of np.tril_indices
     classes: Cells | None  # without them, all are of one class
     thresholds: Sequence[Cells]  # confidence and IoU
     outcome: reference.Suppression

@@ -29,6 +29,11 @@ _EDGES = [[0, 0, 5, 4], [1, 1, 6, 5], [2, 6, 6, 10], [3, 1, 7, 6], [7, 7, 10, 9]
 _SCORES = [0.95, 0.85, 0.8, 0.7, 0.3]
 
 
+def _tests_the_formulas(edges: Array) -> bool:
+    """Whether some pair misses along each axis, so that Check notices a negative side."""
+    return bool((edges[:, :2].max(axis=0) > edges[:, 2:].min(axis=0)).all())
+
+
 class DetectionTopic(Topic):
     """IoU and Suppression hold the tasks' formulas, so they come only once every task is done."""
 
@@ -38,6 +43,7 @@ class DetectionTopic(Topic):
     def __init__(self, table: Table, choices: Choices) -> None:
         super().__init__(table, choices)
         self.network = choices.stored or load_network("detector")
+        self.derive = table.flag("derive")  # plain formulas, and boxes that test them
         table.flag("hold_back")  # lesson files may have this key, which changes nothing
 
     def standard(self) -> Numbers:
@@ -57,6 +63,8 @@ class DetectionTopic(Topic):
 
     def variant(self, rng: np.random.Generator) -> Numbers:
         edges, scores = draw_chain(rng, _USUAL)
+        while self.derive and not _tests_the_formulas(edges):
+            edges, scores = draw_chain(rng, _USUAL)
         return {INPUT: self._scene(rng), BOX_EDGES: edges, SCORES: scores}
 
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
@@ -68,7 +76,9 @@ class DetectionTopic(Topic):
         stages = add_stages(workbook, Scene(network, pixels, palette=self.palette))
         add_detector_overview(workbook, network, stages, worked_pair=False, suppressed=not undone)
         limits = Detection(*numbers[LIMITS].tolist()) if LIMITS in numbers else _USUAL
-        add_practice(workbook, numbers[BOX_EDGES], numbers[SCORES], limits, self.palette)
+        add_practice(
+            workbook, numbers[BOX_EDGES], numbers[SCORES], limits, self.palette, self.derive
+        )
         for name in ("Pairs", "Practice", "Overview"):
             workbook.open_on(workbook.sheet(name))
         return workbook

@@ -22,6 +22,7 @@ from sheetcnn.spreadsheet.dialects import CALC, spell_all
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.toml_table import Table
 from sheetcnn.topics.detection.practice import BOX_EDGES, LIMITS, SCORES, add_practice
+from sheetcnn.topics.detection.topic import DetectionTopic
 from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import embedded, libreoffice
 from tests.helpers.compare import assert_recalculates
@@ -32,9 +33,9 @@ def lesson():
     return load_lesson("detection", Choices())
 
 
-def practice(numbers):
+def practice(numbers, plain):
     workbook, limits = Workbook(), Detection(*numbers.get(LIMITS, ()))
-    add_practice(workbook, numbers[BOX_EDGES], numbers[SCORES], limits, DEFAULT_PALETTE)
+    add_practice(workbook, numbers[BOX_EDGES], numbers[SCORES], limits, DEFAULT_PALETTE, plain)
     return workbook
 
 
@@ -46,6 +47,8 @@ def test_every_pupil_has_a_chain_a_low_score_and_three_objects(lesson):
         (dropped,) = ((keep == 0) & (scores >= 0.5)).nonzero()[0]
         clashes = iou_table(numbers[BOX_EDGES])[dropped] > 0.3
         assert (clashes & (keep == 1))[dropped:].any()
+        left, top, right, bottom = numbers[BOX_EDGES].T
+        assert left.max() > right.min() and top.max() > bottom.min()  # so Check needs MAX(0, …)
         assert scores[-1] < 0.5 and (np.diff(scores) < 0).all()
         assert blocks["Boxes before"].values > blocks["Boxes after"].values == 3
 
@@ -62,9 +65,9 @@ def overlap_sheets(lesson, done):
 
 
 def test_the_detector_gives_no_formula_away_until_every_task_is_done(lesson):
-    assert overlap_sheets(lesson, 0) == {"Check"}  # which compares the printed width live
-    assert overlap_sheets(lesson, 4) == {"Check", "Pairs"}
-    assert overlap_sheets(lesson, 5) == overlap_sheets(lesson, None) == {"Check", "Pairs", "IoU"}
+    assert overlap_sheets(lesson, 0) == set()
+    assert overlap_sheets(lesson, 4) == {"Pairs"}
+    assert overlap_sheets(lesson, 5) == overlap_sheets(lesson, None) == {"Pairs", "IoU"}
 
 
 def test_the_starters_detector_is_the_solutions_as_far_as_it_goes(lesson):
@@ -89,7 +92,7 @@ def test_the_practice_sheets_on_the_trials_and_on_muddled_numbers(lesson, engine
         }
         for each in map(dict, fresh_numbers(make_scheme(lesson)))
     ]
-    books = list(map(practice, [*muddled, *fresh[::5]]))
+    books = [practice(each, n % 2 == 1) for n, each in enumerate([*muddled, *fresh[::5]])]
     warnings = [book.named()["Practice warning"].values.item() for book in books]
     assert "scores" in warnings[0] and "Right" in warnings[1] and not any(warnings[2:])
     assert_recalculates(books, tmp_path, engine)
@@ -166,3 +169,69 @@ def test_each_job_has_its_own_mark(lesson):
 def test_too_few_labels_are_refused(lesson):
     with pytest.raises(SheetcnnError, match="Pair, Overlap, Union, IoU"):
         next(exercises(lesson, "count-iou", labels=["Paire"]))
+
+
+def test_only_a_lesson_that_derives_has_plain_formulas(lesson):
+    def formulas(topic):
+        blocks = topic.workbook(lesson.standard).blocks()
+        theirs = (b for b in blocks if b.formula and b.cells.sheet in ("Pairs", "Practice"))
+        return " ".join(spell_all(b.formula, CALC, b.cells)[0] for b in theirs)
+
+    plain, guarded = formulas(lesson.topic), formulas(DetectionTopic(Table({}, "test"), Choices()))
+    assert "O5/P5" in plain and "P5>0" not in plain and "ROUND" not in plain
+    assert "IF(P5>0;O5/P5;0)" in guarded and "ROUND" in guarded
+
+
+def made(lesson, kind, numbers):
+    item = read_item(Table({"kind": kind, "text": "Do it."}, "test"))
+    facts = Facts(lesson.topic, numbers, CALC, {})
+    return item.make(Context(facts, np.random.default_rng(0), lesson.words))
+
+
+def decoded(row, column, x, y, w, h):
+    u, v = 4 * (column - 1 + x), 4 * (row - 1 + y)
+    return [u, v, u - 14 * w, v - 14 * h, u + 14 * w, v + 14 * h]
+
+
+def test_the_best_box_follows_from_its_printed_numbers_and_is_first_on_ranking(lesson):
+    for numbers in (lesson.standard, lesson.topic.variant(np.random.default_rng(1))):
+        tables, blanks = made(lesson, "decode-best", numbers).body
+        cell, row, column, *box, c, p = (float(x) for each in tables.parts for x in each.rows[0])
+        answers = [float(each.entry.value.replace("−", "-")) for each in blanks.boxes]
+        assert cell == 7 * (row - 1) + column
+        assert answers[:6] == pytest.approx(decoded(row, column, *box), abs=0.0501)
+        assert answers[6] == pytest.approx(c * p, abs=0.000501)
+        assert answers[2:6] == lesson.topic.blocks(numbers)["Ranked edges"].values[0].tolist()
+
+
+def test_the_best_box_needs_a_detector():
+    other = load_lesson("relu-pool", Choices())
+    with pytest.raises(SheetcnnError, match="detection"):
+        made(other, "decode-best", other.standard)
+
+
+def words_of(lesson, kind):
+    return " ".join(
+        text.text for text in made(lesson, kind, lesson.standard).body[0].drawing.texts()
+    )
+
+
+def test_a_right_derivation_fits_the_box_figure(lesson):
+    pairs = re.findall(r"(\w+) (?:= )?(\d[\d.]*)", words_of(lesson, "box-figure"))
+    shown = {name: float(value) for name, value in pairs}
+    assert shown["row"] != shown["column"]  # or swapping them would fit too
+    expected = decoded(shown["row"], shown["column"], *(shown[name] for name in "xywh"))
+    assert [shown[name] for name in "uvltrb"] == pytest.approx(expected, abs=0.0501)
+
+
+def test_the_overlap_figure_counts_its_own_squares(lesson):
+    text = words_of(lesson, "overlap-figure")
+    edges = (map(int, each) for each in re.findall(r"(\d), (\d), (\d), (\d)", text))
+    one, other = (squares(x, y, right - x, bottom - y) for x, y, right, bottom in edges)
+    both, either = len(one & other), len(one | other)
+    assert f"{both} squares in both" in text and f"{either} squares in either" in text
+    assert f"{both / either:.2f}" in text
+
+
+def test_the_suppression_figure_ends_with_two_objects_where_pupils_have_three(lesson):
+    assert "2 boxes are kept" in words_of(lesson, "suppression-figure")
