@@ -9,7 +9,8 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
 from sheetcnn.lessons.check import Identity
-from sheetcnn.lessons.lesson import load_lesson, read_item
+from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.lessons.script import read_item
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.marking.fresh_numbers import fresh_numbers
