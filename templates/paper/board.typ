@@ -8,7 +8,7 @@
   let at(size) = block(width: room.width, text(size: size * 1pt, body))
   let fits(size) = least-width * size * 1pt <= room.width and measure(at(size)).height <= room.height
   let size = sizes.find(fits)
-  if size != none { at(size) } else { scale(room.height / measure(at(sizes.last())).height * 100%, reflow: true, at(sizes.last())) }
+  if size != none { at(size) } else { scale(calc.min(1, room.height / measure(at(sizes.last())).height) * 100%, reflow: true, at(sizes.last())) }
 }))
 #let prose-sizes = (21, 19, 18, 17, 16, 15, 14)
 // The widest grid in an element, in em. Rows of grids can wrap, and a grid cannot.

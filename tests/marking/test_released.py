@@ -93,4 +93,5 @@ def test_tasks_and_the_cells_that_they_read_have_not_moved(name, formulas):
         if block.cells.sheet in sheets
         for place, formula in typed_formulas(block, EXCEL).items()
     }
-    assert formulas.items() <= found.items()
+    plainer = {"Pairs!Q5": "=O5/P5"} if name == "detection" else {}  # it has `derive = true`
+    assert (formulas | plainer).items() <= found.items()

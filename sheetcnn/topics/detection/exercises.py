@@ -170,7 +170,7 @@ class DecodeBest(Item, kind="decode-best"):
 class CountIoU(_Labelled, kind="count-iou"):
     """A small overlap, which is done; then a large one, and boxes that only touch."""
 
-    working: bool = True  # of the first pair. It shows how a union follows from the areas
+    union_working: bool = True  # False if pupils are yet to derive a union from the areas
 
     def make(self, context: Context) -> Exercise:
         rng, head = context.rng, self._labels(context, "iou")
@@ -193,11 +193,14 @@ class CountIoU(_Labelled, kind="count-iou"):
             ratio = float(reference.iou(*edges))
             overlap, union, iou = map(e.number, (shared, one + other - shared, ratio))
             rows.append([str(number), *_answers([overlap, union, iou], not rows)])
-            sums.append(f"{one} + {other} − {overlap} = {union}; {overlap} ÷ {union} = {iou}.")
+            added = f"{one} + {other} − {overlap} = {union}; " if self.union_working else ""
+            sums.append(f"{added}{overlap} ÷ {union} = {iou}.")
         grids = [_squared(edges, 6, 6, f"{head[0]} {n}") for n, edges in enumerate(pairs, 1)]
-        body: list[e.Element] = [e.Row(grids), e.Table(head, rows)]
-        if self.working:
-            body.append(e.Paragraph(context.words("worked", working=sums[0])))
+        body = [
+            e.Row(grids),
+            e.Table(head, rows),
+            e.Paragraph(context.words("worked", working=sums[0])),
+        ]
         return Exercise(context.fill(self.text), body, _written(rows), "  ".join(sums[1:]))
 
 

@@ -10,8 +10,8 @@ from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
 from sheetcnn.lessons.check import Identity
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import read_item
 from sheetcnn.lessons.scheme import make_scheme
+from sheetcnn.lessons.script import read_item
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.marking.fresh_numbers import fresh_numbers
 from sheetcnn.network.model import Detection
@@ -183,8 +183,8 @@ def test_only_a_lesson_that_derives_has_plain_formulas(lesson):
     assert "IF(P5>0;O5/P5;0)" in guarded and "ROUND" in guarded
 
 
-def made(lesson, kind, numbers):
-    item = read_item(Table({"kind": kind, "text": "Do it."}, "test"))
+def made(lesson, kind, numbers, **keys):
+    item = read_item(Table({"kind": kind, "text": "Do it.", **keys}, "test"))
     facts = Facts(lesson.topic, numbers, CALC, {})
     return item.make(Context(facts, np.random.default_rng(0), lesson.words))
 
@@ -236,3 +236,9 @@ def test_the_overlap_figure_counts_its_own_squares(lesson):
 
 def test_the_suppression_figure_ends_with_two_objects_where_pupils_have_three(lesson):
     assert "2 boxes are kept" in words_of(lesson, "suppression-figure")
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_counting_squares_can_keep_the_unions_rule_to_itself(lesson, shown):
+    exercise = made(lesson, "count-iou", lesson.standard, union_working=shown)
+    assert ("+" in exercise.body[-1].words) == ("+" in exercise.working) == shown
