@@ -104,7 +104,10 @@ class Count(Item, kind="count"):
         if not self.case:
             raise self.table.wrong("case", "one or more tables, each with `text` and `of`")
 
-    def make(self, context: Context) -> Exercise:
+    def make(self, context: Context) -> Exercise | None:
+        is_drawn = any(len(each) > 1 for case in self.case for each in case.of)
+        if is_drawn and context.on_board:
+            return None  # with so few choices, an example would answer some pupil's case
         pairs, sums = [], []
         for case in self.case:
             factors = [int(context.rng.choice(each)) for each in case.of]
@@ -120,6 +123,7 @@ class Count(Item, kind="count"):
             short,
             e.sums(sums),
             sums=6 * len(sums),
+            source="drawn" if is_drawn else "words",
         )
 
 
@@ -187,6 +191,7 @@ class CountLayers(Item, kind="layers"):
             body,
             working=e.sums(sums) if sums else "",
             sums=6 * len(sums),
+            source="drawn" if is_drawn else "words",
             source="workbook",
         )
 

@@ -157,9 +157,11 @@ class Choice(Item, kind="choice"):
             options = list(dict.fromkeys(context.fill_each([self.right, *self.wrong])))
             working = context.fill(self.why)
         order = context.rng.permutation(len(options)).tolist()
+        # Each page has its own order, so letters on the board would mislead.
+        letters = ["" if context.on_board else f"*{letter}*  " for letter in ascii_uppercase]
         marked = (
-            ("" if position else "×", f"*{letter}*  {options[position]}")
-            for letter, position in zip(ascii_uppercase, order, strict=False)
+            ("" if position else "×", letter + options[position])
+            for letter, position in zip(letters, order, strict=False)
         )
         longest = max(map(len, options))
         columns = 1 if context.on_board or longest > 42 else 2 if longest > 14 else 4
