@@ -191,7 +191,6 @@ class CountLayers(Item, kind="layers"):
             body,
             working=e.sums(sums) if sums else "",
             sums=6 * len(sums),
-            source="drawn" if is_drawn else "words",
             source="workbook",
         )
 
