@@ -26,7 +26,12 @@ class Sigmoid(Activation):
 
 
 def sigmoid(source: Term) -> Formula:
-    return 1 / (1 + EXP(-MAX(source, SIGMOID_FLOOR)))
+    return plain_sigmoid(MAX(source, SIGMOID_FLOOR))
+
+
+def plain_sigmoid(source: Cells | Formula) -> Formula:
+    """Without the guard against overflow."""
+    return 1 / (1 + EXP(-source))
 
 
 def sigmoid_back(result: Cells, gradient: Term) -> Formula:

@@ -25,6 +25,7 @@ from sheetcnn.sheets.overview import add_overview
 from sheetcnn.sheets.stages import Stage, add_layer
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.toml_table import Table, is_number
+from sheetcnn.topics.forward_pass.overflow_guard import without_guards
 from sheetcnn.topics.forward_pass.stride_helper import add_stride_helper
 from sheetcnn.topics.topic import Choices, Numbers, Topic
 from sheetcnn.words import words
@@ -69,6 +70,7 @@ class ForwardPassTopic(Topic):
         self.with_stride_helper = table.flag("stride_helper")
         self.keeps_views = table.flag("keep_views")  # Overview and Trace, before the tasks are done
         self.needs_negatives = table.flag("needs_negatives")
+        guarded = table.flag("overflow_guard", True)
         if choices.stored:
             self.network = choices.stored
             self.scene = Scene(
@@ -82,6 +84,8 @@ class ForwardPassTopic(Topic):
                 raise
             raise SheetcnnError(f"In {table.file}, [workbook]: {error}") from error
         self.network, self.palette = self.scene.network, self.scene.palette
+        if not guarded:
+            self.network = without_guards(self.network, self.scene.pixels)
         if isinstance(
             shown := choices.picture or picture or self.network.default_input, str | Path
         ):

@@ -40,13 +40,15 @@ class Fit:
 
     name: str
     logistic: bool
+    story: str  # the table in the catalogue that says what its data are
 
     def words(self, id: str) -> str:
-        return words(f"regression.{self.name.lower()}.{id}", steps=STEPS)
+        return words(f"regression.{self.story}.{id}", steps=STEPS)
 
-    def network(self, w: float, b: float) -> Network:
+    def network(self, w: float, b: float | None) -> Network:
         steps = (Dense("Score", "w", 1), Sigmoid("Chance"))[: 1 + self.logistic]
-        return Network(self.name, (1,), steps, {"Score": Weights(np.array([[w]]), np.array([b]))})
+        weights = Weights(np.array([[w]]), None if b is None else np.array([b]))
+        return Network(self.name, (1,), steps, {"Score": weights})
 
     def runs(self, numbers: Numbers) -> list[Run]:
         x, y, w, b, rates = (
@@ -57,7 +59,8 @@ class Fit:
         return [run_descent(network, inputs, targets, rate, STEPS) for rate in rates.ravel()]
 
 
-LINE, LOGISTIC = Fit("Line", logistic=False), Fit("Logistic", logistic=True)
+LINE = Fit("Line", logistic=False, story="line")
+LOGISTIC = Fit("Logistic", logistic=True, story="logistic")
 
 
 @dataclass(frozen=True, eq=False)

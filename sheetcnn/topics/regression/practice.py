@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from sheetcnn.layers.sigmoid import sigmoid
+from sheetcnn.layers.sigmoid import plain_sigmoid, sigmoid
 from sheetcnn.reference.descent import run_descent
 from sheetcnn.reference.forward import forward_batch
 from sheetcnn.reference.workings import log_losses
 from sheetcnn.sheets import look, loss_rules
+from sheetcnn.sheets.layout import heading
 from sheetcnn.sheets.look import HEADER, Palette
 from sheetcnn.sheets.loss import RATES
 from sheetcnn.spreadsheet.formula import Cells
@@ -20,15 +21,19 @@ _TABLE = 7
 _MILD = Allowed(-4, 4)  # so that no chance rounds to 0 or 1
 
 
-def _panel(workbook: Workbook, name: str, id: str, numbers: Numbers, palette: Palette) -> Panel:
+def _panel(
+    workbook: Workbook, name: str, id: str, numbers: Numbers, palette: Palette, rules: bool
+) -> Panel:
     panel = Panel(workbook, name, 7, f"regression.{id}", numbers, palette)
     panel.sheet.widths |= dict.fromkeys(range(8), 28.0)
-    panel.heading(196)
+    note = panel.words("note" if rules else "note_without_rules")
+    heading(panel.sheet, panel.words("title"), note, 196)
     return panel
 
 
-def add_one_step(workbook: Workbook, numbers: Numbers, palette: Palette) -> None:
-    panel = _panel(workbook, "Step", "one_step", numbers, palette)
+def add_one_step(workbook: Workbook, numbers: Numbers, palette: Palette, rules: bool) -> None:
+    """With `rules`, the sheet's note states what pupils could otherwise derive."""
+    panel = _panel(workbook, "Step", "one_step", numbers, palette, rules)
     sheet = panel.sheet
     inputs, targets = (numbers[name].reshape(-1, 1) for name in ("Step x", "Step y"))
     start = numbers["Step weights"].ravel()
@@ -70,8 +75,10 @@ def add_one_step(workbook: Workbook, numbers: Numbers, palette: Palette) -> None
     panel.remark(_TABLE + count + 3, 0, [(waiting, False, panel.words("unfinished"))], across=7)
 
 
-def add_log_loss(workbook: Workbook, numbers: Numbers, palette: Palette) -> None:
-    panel = _panel(workbook, "Chance", "log_loss", numbers, palette)
+def add_log_loss(
+    workbook: Workbook, numbers: Numbers, palette: Palette, rules: bool, guarded: bool
+) -> None:
+    panel = _panel(workbook, "Chance", "log_loss", numbers, palette, rules)
     sheet = panel.sheet
     inputs, targets = (numbers[name].reshape(-1, 1) for name in ("Chance x", "Chance y"))
     _, scores, chances = forward_batch(LOGISTIC.network(*numbers["Chance weights"].ravel()), inputs)
@@ -83,7 +90,8 @@ def add_log_loss(workbook: Workbook, numbers: Numbers, palette: Palette) -> None
     x = panel.given("Chance x", sheet.at(_TABLE, 0, (len(inputs),)), _MILD).cells
     y = panel.given("Chance y", x.shifted(0, 1), Allowed(0, 1, whole=True)).cells
     score = panel.calculated("Score", _TABLE, 2, scores[:, 0], now[0] * x + now[1])
-    chance = panel.calculated("Chances", _TABLE, 3, chances[:, 0], sigmoid(score), with_decimals(2))
+    squeezed = sigmoid(score) if guarded else plain_sigmoid(score)
+    chance = panel.calculated("Chances", _TABLE, 3, chances[:, 0], squeezed, with_decimals(2))
     loss = loss_rules.log_loss(LN(chance), LN(1 - chance), y)
     each = panel.calculated("Log loss", _TABLE, 4, losses, loss, with_decimals(2))
     panel.label(_TABLE + len(inputs) + 1, 3, "total", HEADER)

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from sheetcnn.topics.regression.topic import RegressionTopic
+from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.topics.topic import Choices
 from sheetcnn.words import words
 from tests.helpers import topics
 from tests.helpers.applications import embedded, gnumeric, libreoffice
 from tests.helpers.topics import remark_blocks, remarks, variants
 
-TOPIC = RegressionTopic(None, Choices())
+TOPIC = load_lesson("gradient-descent", Choices()).topic
 
 
 def verdict(id):
