@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 from sheetcnn.lessons.lesson import load_lesson
+from sheetcnn.spreadsheet.dialects import EXCEL
+from sheetcnn.spreadsheet.filling import typed_formulas
+from sheetcnn.toml_table import Table
+from sheetcnn.topics.regression.topic import RegressionTopic
 from sheetcnn.topics.topic import Choices
 from sheetcnn.words import words
 from tests.helpers import topics
@@ -102,3 +106,27 @@ def test_each_error_is_drawn_from_the_line_to_its_point():
     assert x.tolist() == [[n, n, ""] for n in range(-2, 3)]
     assert y[:, 0].tolist() == pytest.approx([-0.3, 0.6, 1.5, 2.4, 3.3])
     assert y[:, 1:].tolist() == [[n, ""] for n in (2, 5, 5, 9, 9)]
+
+
+def texts(topic, sheet):
+    blocks = topic.workbook(topic.standard()).sheet(sheet).blocks
+    return " ".join(str(block.values) for block in blocks)
+
+
+def test_a_lesson_file_without_the_keys_keeps_its_data_its_rules_and_its_guard():
+    plain = RegressionTopic(Table({}, ""), Choices())
+    assert "Ice melted" in texts(plain, "Logistic") and "Made-up" in texts(TOPIC, "Logistic")
+    for sheet, rule in (("Step", "error × x"), ("Chance", "−ln(chance)")):
+        assert rule in texts(plain, sheet) and rule not in texts(TOPIC, sheet)
+    for topic, power in ((plain, "MAX(C8,-700)"), (TOPIC, "C8")):
+        typed = typed_formulas(topic.blocks(topic.standard())["Chances"], EXCEL)
+        assert list(typed.values()) == [f"=1/(1+EXP(-{power}))"]
+
+
+def test_what_the_lesson_says_of_the_bikes_holds_for_every_student():
+    for numbers, found in variants(TOPIC, 40, {"Line rates": np.array([0.02, 0.05, 0.21])}):
+        x, y = numbers["Line x"], numbers["Line y"]
+        assert y.min() > 0 and found["Line last w"][1] > 0
+        assert found["Line last w"][1] == pytest.approx(x @ y / 10, abs=1e-3)
+        assert found["Line last b"][1] == pytest.approx(y.sum() / 5, abs=1e-3)
+        assert found["Line last loss"][0] == pytest.approx(found["Line last loss"][1], abs=0.02)
