@@ -92,6 +92,8 @@ def neuron(
         digit = str(index + 1).translate(_SUBSCRIPTS)
         share = (columns[1] - columns[0]) / (columns[2] - columns[0])
         shapes += _tag(_along(start, centre, share), f"w{digit} = {shown(weight, decimals)}")
+        # A blank box joins the name to its circle, so that large print cannot part them.
+        shapes.append(Box(start[0] - _RADIUS - 2, start[1], 3, 0.1, WHITE, None))
         shapes += _node(*start, shown(value, decimals))
         shapes.append(Text(start[0] - _RADIUS - 1.4, start[1], f"x{digit}", anchor="right"))
     x = columns[2]

@@ -124,7 +124,7 @@ class LogisticFigure(_FitFigure, kind="logistic-figure"):
     def draw(self, topic: Topic) -> Drawing:
         x, y = self.x.ravel(), self.y.ravel()
         xs = np.linspace(x.min() - np.ptp(x) / 8, x.max() + np.ptp(x) / 8, 61)
-        model = [Curve(xs, self.heights(LOGISTIC, xs)), Points(x, y)]
+        model: list[Plotted] = [Curve(xs, self.heights(LOGISTIC, xs)), Points(x, y)]
         scores = np.linspace(-4, 4, 61)
         chances = forward_batch(LOGISTIC.network(1, 0), scores[:, None])[-1][:, 0]
         losses = [

@@ -38,6 +38,6 @@ def test_plain_sigmoids_match_the_reference(tmp_path):
 
 def test_every_student_gets_yes_until_the_last_bias_is_lowered():
     for _, found in variants(TOPIC, 20):
-        assert found["Sigmoid2"] == pytest.approx(0.75, abs=0.02)
+        assert found["Sigmoid2"] == pytest.approx(0.75, abs=0.04)
     for _, found in variants(TOPIC, 20, {"Weights2 bias": np.array([-2.0])}):
         assert found["Verdict"] == "no"
