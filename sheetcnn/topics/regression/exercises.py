@@ -81,10 +81,10 @@ class LineFigure(_FitFigure, kind="line-figure"):
         )
 
 
-class DescentFigure(_FitFigure, kind="descent-figure"):
+class RatesFigure(_FitFigure, kind="rates-figure"):
     """Steps on the loss curve, in a plot for each rate. On the board they come one at a time."""
 
-    words_id = "regression.descent_figure"
+    words_id = "regression.rates_figure"
 
     rates: Numbers
     steps: Annotated[int, between(1, 10)] = 4

@@ -25,7 +25,7 @@ def test_a_line_is_labelled_with_its_loss_and_slope():
 
 @pytest.mark.parametrize("rate", [0.007, 0.03, 0.1])
 def test_each_step_is_the_last_times_a_factor_that_the_rate_sets(rate):
-    drawing = figure("descent-figure", rates=rate).draw(None)
+    drawing = figure("rates-figure", rates=rate).draw(None)
     *later, start = [shape.x for shape in drawing.shapes if isinstance(shape, Circle)]
     moves = np.diff([start, *later])
     assert moves[0] > 0
@@ -33,7 +33,7 @@ def test_each_step_is_the_last_times_a_factor_that_the_rate_sets(rate):
 
 
 def test_the_board_adds_a_step_on_each_slide():
-    frames = figure("descent-figure", rates="0.01 0.1", steps=2).frames(None)
+    frames = figure("rates-figure", rates="0.01 0.1", steps=2).frames(None)
     assert [sum(isinstance(s, Circle) for s in each.shapes) for each in frames] == [2, 4, 6]
     assert len({(each.width, each.height) for each in frames}) == 1
 
@@ -49,4 +49,4 @@ def test_the_log_loss_has_a_curve_for_each_answer():
 )
 def test_bad_settings_are_named(keys, message):
     with pytest.raises(SheetcnnError, match=message):
-        figure("descent-figure", **{"rates": 0.1} | keys)
+        figure("rates-figure", **{"rates": 0.1} | keys)
