@@ -26,6 +26,7 @@
   show heading.where(level: 2): set block(above: 1.5em, below: 0.75em)
   show heading.where(level: 3): set block(above: 0pt, below: 0.7em)
   show figure: set block(spacing: 0.85em, breakable: is-large)
+  show "−": set text(style: "normal")  // the italic minus is as short as a hyphen
   show math.equation: set text(size: 1.12em, weight: 450)
   // Typst's own list has Punjabi, and lacks Sorani and Dari.
   let leftwards = data.at("language", default: "en") in ("ar", "ckb", "dv", "fa", "he", "ks", "prs", "ps", "sd", "ug", "ur", "yi")
@@ -84,8 +85,8 @@
   }
   let heavy = if it.blocks == none { () } else {
     let (down, across) = it.blocks
-    range(0, rows + 1, step: down).map(y => table.hline(y: y, stroke: 0.17em))
-    range(0, columns + 1, step: across).map(x => table.vline(x: x, stroke: 0.17em))
+    range(0, rows + 1, step: down).map(y => table.hline(y: y, stroke: 0.17em + black))
+    range(0, columns + 1, step: across).map(x => table.vline(x: x, stroke: 0.17em + black))
   }
   let is-blank = it.rows.flatten().any(cell => type(cell) == dictionary)
   let cells = it.rows.flatten().map(cell => small(shown(cell), size: share))
@@ -123,7 +124,9 @@
     let scale = calc.min(wanted, room.width / (piece.width * 1mm), if is-large { 150 / piece.height } else { 9 })
     pdf.artifact(draw-figure(piece, scale: scale))
   })
-  if pieces.len() == 1 { align(center, pieces.first()) } else { align(center, par(leading: 1em, pieces.map(box.with(baseline: 50%)).join(h(0.3em)))) }
+  if pieces.len() == 1 { return align(center, pieces.first()) }
+  let rows = align(center, par(leading: 1em, pieces.map(box.with(baseline: 50%)).join(h(0.3em))))
+  block(width: 100%, breakable: measure(rows, width: room.width).height > 179mm, rows)
 })
 
 #let draw(it) = {
@@ -217,7 +220,7 @@
 // Only a long exercise may split across pages. A note stays with what follows it.
 #let exercise(it) = {
   let body = {
-    if it.words != () { block(sticky: it.body != (), spans(it.words)) }
+    if it.words != () { block(sticky: it.body != () and not (is-large and it.body.first().is == "figure"), spans(it.words)) }
     it.body.map(draw).join()
     working(it)
   }
