@@ -105,6 +105,8 @@ class Item(_Fields):
 
     def __init_subclass__(cls, kind: str = "") -> None:
         super().__init_subclass__()
+        if kind in Item.kinds:
+            raise TypeError(f"Two kinds of item are called {kind}.")
         if kind:
             Item.kinds[kind] = cls
 

@@ -84,7 +84,7 @@ def test_making_it_again_keeps_its_pupils_and_its_scheme(name, tmp_path):
     ("name", "formulas"), json.loads((RELEASED / "formulas.json").read_bytes()).items()
 )
 def test_tasks_and_the_cells_that_they_read_have_not_moved(name, formulas):
-    lesson = load_lesson(name, Choices())
+    lesson = load_lesson(RELEASED / "0.2.0" / name / "lesson.toml", Choices())
     blocks = [block for block in lesson.topic.blocks(lesson.standard).values() if block.formula]
     sheets = {cell.split("!")[0] for cell in formulas}
     found = {
@@ -93,5 +93,4 @@ def test_tasks_and_the_cells_that_they_read_have_not_moved(name, formulas):
         if block.cells.sheet in sheets
         for place, formula in typed_formulas(block, EXCEL).items()
     }
-    plainer = {"Pairs!Q5": "=O5/P5"} if name == "detection" else {}  # it has `derive = true`
-    assert (formulas | plainer).items() <= found.items()
+    assert formulas.items() <= found.items()
