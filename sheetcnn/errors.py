@@ -9,3 +9,9 @@ def cannot_open(path: object, error: OSError) -> SheetcnnError:
     if isinstance(error, FileNotFoundError):
         return SheetcnnError(f"There is no file named {path}. Check the path.")
     return SheetcnnError(f"Cannot open {path}: {error.strerror}. Check the path.")
+
+
+def quote(text: str) -> str:
+    """Users' text, short and on one line, for a message."""
+    text = " ".join(text.split())
+    return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'

@@ -18,7 +18,7 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_RETURNED_BYTES, MAX_RETURNED_FILES
 from sheetcnn.network.names import CONTROL_CHARACTER
 from sheetcnn.packs.record import PACK_FILE
-from sheetcnn.reading.tables.decoding import decoded
+from sheetcnn.reading.tables.decoding import readings
 from sheetcnn.spreadsheet.read.workbook import DAMAGE
 from sheetcnn.words import words
 
@@ -156,7 +156,7 @@ def _member_name(info: ZipInfo) -> str:
     name = info.filename
     # From Python 3.12, zipfile takes a better name from the Unicode Path field, if there is one.
     if not (name.isascii() or info.flag_bits & _UTF8_FLAG) and name == info.orig_filename:
-        name = decoded(name.encode("cp437"), ["cp850"]) or name
+        name = next((each.text for each in readings(name.encode("cp437"), ["cp850"])), name)
     return name.replace("\\", "/").lstrip("/")
 
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sheetcnn.errors import SheetcnnError
+from sheetcnn.errors import SheetcnnError, quote
 from sheetcnn.limits import MAX_PUPILS
 from sheetcnn.reading.class_lists import list_rows
-from sheetcnn.reading.class_lists.id_columns import IdColumns, id_columns
 from sheetcnn.reading.class_lists.list_cells import (
     EMAIL,
     Rows,
@@ -17,12 +16,15 @@ from sheetcnn.reading.class_lists.list_cells import (
     one_line,
     width_of,
 )
-from sheetcnn.reading.class_lists.name_columns import asked_columns, describe, name_columns
-from sheetcnn.reading.class_lists.pupil_rows import name_in, pupils_rows
-from sheetcnn.reading.class_lists.remarks import is_listed
+from sheetcnn.reading.class_lists.list_columns import (
+    asked_columns,
+    describe,
+    id_columns,
+    name_columns,
+)
 from sheetcnn.reading.class_lists.spelling import check_spelling, label, list_readings
-from sheetcnn.reading.tables.numbers import quote
-from sheetcnn.reading.tables.rows import Table, read_table
+from sheetcnn.reading.class_lists.vocabulary import is_listed
+from sheetcnn.reading.tables.rows import TextTable, read_table
 from sheetcnn.spreadsheet.dialects import column_name
 
 LIST_MARK = re.compile(r"^(?:\d{1,4}[.)]?\s+|\d{1,4}[.)](?=\D)|[-•*]\s+)")
@@ -53,13 +55,18 @@ def read_class_list(
     path = Path(path)
     table = read_table(path, decode=lambda data: list_readings(data, encoding, path))
     heading, rows, columns = _layout(table, names, path)
-    rows, left_out = pupils_rows(heading, rows, columns, table, path)
-    found = [(number, name_in(row, columns)) for number, row in rows]
+    rows, left_out = list_rows.pupils_rows(heading, rows, columns, table, path)
+    found = [(number, list_rows.name_in(row, columns)) for number, row in rows]
     if not found:
         raise _no_names(path)
     if table.readings and not encoding:
         check_spelling(found, table.readings, path)
-    typed = [_checked(name, number, path) for number, name in found]
+    for number, name in found:
+        if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", name):
+            raise SheetcnnError(
+                f"{path}: row {number} shows the error {name}. Type the name there."
+            )
+    typed = [name for _, name in found]
     if not heading and all(map(LIST_MARK.match, typed)):
         typed = [LIST_MARK.sub("", name) for name in typed]
     elif not heading and not names and list_rows.may_start_with_title(rows, typed):
@@ -69,7 +76,7 @@ def read_class_list(
         )
     ids = id_columns(heading, rows, columns)
     pupils = _once_each(
-        [_pupil(name, row, ids) for name, (_, row) in zip(typed, rows, strict=True)]
+        [_pupil(name, row, *ids) for name, (_, row) in zip(typed, rows, strict=True)]
     )
     if len(pupils) > MAX_PUPILS:
         raise SheetcnnError(
@@ -84,7 +91,7 @@ def _no_names(path: Path) -> SheetcnnError:
 
 
 def _layout(
-    table: Table, names: str | Sequence[str] | None, path: Path
+    table: TextTable, names: str | Sequence[str] | None, path: Path
 ) -> tuple[list[str], Rows, list[int]]:
     """The heading if there is one, the rows below it, and the columns of the names."""
     rows = [(number, row) for number, row in enumerate(table.rows, 1) if row]
@@ -106,7 +113,7 @@ def _layout(
     return heading, rows, columns or name_columns(heading, rows, path)
 
 
-def _with_typed_commas(rows: Rows, table: Table) -> Rows:
+def _with_typed_commas(rows: Rows, table: TextTable) -> Rows:
     """Lines of "Last, First" are one column."""
     if table.separator.startswith(",") and width_of(rows) == 2:
         is_typed = table.separator == ", " or 2 * sum(len(row) == 1 for _, row in rows) >= len(rows)
@@ -115,13 +122,9 @@ def _with_typed_commas(rows: Rows, table: Table) -> Rows:
     return rows
 
 
-def _checked(name: str, number: int, path: Path) -> str:
-    if re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", name):
-        raise SheetcnnError(f"{path}: row {number} shows the error {name}. Type the name there.")
-    return name
-
-
-def _pupil(name: str, row: list[str], columns: IdColumns) -> Pupil:
+def _pupil(
+    name: str, row: list[str], id_at: int | None, email_at: int | None, others_at: list[int]
+) -> Pupil:
     def value(column: int | None) -> str:
         text = "" if column is None else one_line(cell_at(row, column))
         if is_listed(text, "no_value") or not any(map(str.isalnum, text)):
@@ -130,8 +133,8 @@ def _pupil(name: str, row: list[str], columns: IdColumns) -> Pupil:
         # Moodle's grading worksheet has "Participant 123", and its downloads' folders the 123.
         return re.sub(r"^\D+ (?=\d+$)", "", text)
 
-    main, email = value(columns.id), EMAIL.search(value(columns.email))
-    others = (other for other in map(value, columns.others) if other not in ("", main))
+    main, email = value(id_at), EMAIL.search(value(email_at))
+    others = (other for other in map(value, others_at) if other not in ("", main))
     return Pupil(name, main, email[0] if email else "", tuple(dict.fromkeys(others)))
 
 

@@ -1,16 +1,31 @@
-"""Which rows of a class list are its titles, its heading and its footer."""
+"""Which rows of a class list are its titles, its heading, its footer and its pupils."""
 
 import re
+from itertools import takewhile
+from pathlib import Path
 
+from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_PUPILS
-from sheetcnn.reading.class_lists.headings import (
+from sheetcnn.reading.class_lists.list_cells import (
+    Rows,
+    cell_at,
+    filled,
+    has_digit,
+    is_wordy,
+    one_line,
+    only_cell,
+)
+from sheetcnn.reading.class_lists.vocabulary import (
     NAME_ROLES,
     is_also_a_name,
+    is_listed,
+    is_remark,
+    is_subheading,
     is_word_for_pupil,
     role_of,
+    title_signs,
 )
-from sheetcnn.reading.class_lists.list_cells import Rows, filled, has_digit, is_wordy, only_cell
-from sheetcnn.reading.class_lists.remarks import is_listed, is_remark, title_signs
+from sheetcnn.reading.tables.rows import TextTable
 
 HEADING_WITHIN = 20  # filled rows from the top
 TITLE_ROWS = 3
@@ -38,7 +53,7 @@ def find_heading(rows: Rows) -> int | None:
 
 
 def _is_like_row_above(rows: Rows, index: int) -> bool:
-    """As a pupil with the surname Schüler is, below a heading or among other pupils."""
+    """Whether a row that looks like a heading is a pupil with a surname such as Schüler."""
     above, row = rows[index - 1][1], rows[index][1]
     if not any(map(is_word_for_pupil, row)):
         return False
@@ -48,7 +63,7 @@ def _is_like_row_above(rows: Rows, index: int) -> bool:
 
 
 def _roles(row: list[str]) -> list[str]:
-    """Those of a row's known headings, unless each could as well be a name."""
+    """The roles of a row's known headings, unless each could as well be a name."""
     known = [cell for cell in row if role_of(cell)]
     return [] if all(map(is_also_a_name, known)) else [role for c in known if (role := role_of(c))]
 
@@ -64,7 +79,8 @@ def starts_with_heading(rows: Rows) -> bool:
     for column, cell in enumerate(top):
         below = filled(rows[1:], column)
         if cell and 3 * sum(map(_is_data, below)) > 2 * len(below):
-            if _is_data(cell) and not _is_numbered_title(cell, below):
+            is_title = is_wordy(cell) and not any(map(is_wordy, below))  # Quiz 1, above marks
+            if _is_data(cell) and not is_title:
                 return False
             if not is_listed(cell, "no_value") and (role_of(cell) or re.search(WORD, cell)):
                 return True
@@ -74,11 +90,6 @@ def starts_with_heading(rows: Rows) -> bool:
 def _is_data(cell: str) -> bool:
     """A number, a code, a date such as 3 May 2012, or an e-mail address."""
     return "@" in cell or has_digit(cell)
-
-
-def _is_numbered_title(cell: str, below: list[str]) -> bool:
-    """As "Quiz 1" is above marks."""
-    return is_wordy(cell) and not any(map(is_wordy, below))
 
 
 def without_title(rows: Rows) -> Rows:
@@ -92,18 +103,15 @@ def without_title(rows: Rows) -> Rows:
 
 def _is_title(rows: Rows) -> bool:
     (_, row), rest = rows[0], rows[1:]
-    if is_remark(only_cell(row)) and not _all_remarks(rest):
+    # If every row reads like a remark, as Group 1 and Group 2 do, then those are the names.
+    if is_remark(only_cell(row)) and not (rest and all(is_remark(only_cell(r)) for _, r in rest)):
         return True
-    if _roles(row[:1]) and (only_cell(row) or row[0].endswith(":") or _is_label_and_value(row)):
+    is_label_and_value = len(row) == 2 and role_of(row[0]) == "other"  # such as "Class, 9B"
+    if _roles(row[:1]) and (only_cell(row) or row[0].endswith(":") or is_label_and_value):
         return True
     if len(rest) < 2 or not only_cell(row):
         return False
     return not any(only_cell(other) for _, other in rest) or _title_signs(rows) > 1
-
-
-def _is_label_and_value(row: list[str]) -> bool:
-    """Such as "Class, 9B" or "Teacher, Mrs Example"."""
-    return len(row) == 2 and role_of(row[0]) == "other"
 
 
 def may_start_with_title(rows: Rows, names: list[str]) -> bool:
@@ -123,16 +131,12 @@ def _title_signs(rows: Rows) -> int:
     return len(signs)
 
 
-def _all_remarks(rows: Rows) -> bool:
-    """Then they are the names, such as Group 1, Group 2 and Group 3."""
-    return bool(rows) and all(is_remark(only_cell(row)) for _, row in rows)
-
-
 def without_footer(rows: Rows) -> Rows:
-    end = _next_section(rows)
-    while end and _is_footer([cell for cell in rows[end - 1][1] if cell]):
-        end -= 1
-    return rows[:end] or rows
+    for end in range(_next_section(rows), 0, -1):
+        first, *others = filter(None, rows[end - 1][1])
+        if not is_remark(first, beside_a_name=any(map(is_wordy, others))):
+            return rows[:end]
+    return rows
 
 
 def _next_section(rows: Rows) -> int:
@@ -143,5 +147,90 @@ def _next_section(rows: Rows) -> int:
     return len(rows)
 
 
-def _is_footer(cells: list[str]) -> bool:
-    return is_remark(cells[0], beside_a_name=any(map(is_wordy, cells[1:])))
+def pupils_rows(
+    heading: list[str], rows: Rows, columns: list[int], table: TextTable, path: Path
+) -> tuple[Rows, list[str]]:
+    """The rows that are pupils', and what stands for a name in the others."""
+    roles = list(map(role_of, heading))
+    kept: Rows = []
+    start = _rows_about_marks(rows, columns) if heading else 0
+    left_out = [name for _, row in rows[:start] if (name := name_in(row, columns))]
+    # Where most rows read like Group 2, those are the names.
+    has_parts = 0 < 2 * sum(is_subheading(only_cell(row)) for _, row in rows) < len(rows)
+    for number, row in rows[start:]:
+        if row == heading:
+            continue  # repeated at the top of each printed page
+        if heading and table.separator.startswith(",") and len(row) == len(heading) + 1:
+            row = _rejoin(row, columns, len(heading) == 1, f"{path}: row {number}")
+        name = name_in(row, columns)
+        if has_parts and is_subheading(only_cell(row)):
+            left_out.append(only_cell(row))
+        elif name and _is_no_pupil(name, row, roles):
+            left_out.append(name)
+        elif name:
+            kept.append((number, row))
+        elif heading and _lacks_name(row):
+            raise SheetcnnError(f"{path}: row {number} has no name. Fill it in or delete the row.")
+    return kept, left_out
+
+
+def name_in(row: list[str], columns: list[int]) -> str:
+    return one_line(" ".join(cell_at(row, column) for column in columns))
+
+
+def _is_no_pupil(name: str, row: list[str], roles: list[str | None]) -> bool:
+    """A row of points or dates, a course site's dummy account, or a teacher."""
+    cells = list(zip(roles, row, strict=False))
+    if is_listed(name, "label"):  # but Date is a surname too
+        is_known = any(cell and role in ("id", "other_id", "email") for role, cell in cells)
+        return not is_known and not (only_cell(row) and role_of(name))
+    if "id" in roles and is_listed(name, "test"):
+        return True
+    return any(
+        (role == "role" and is_listed(cell, "staff"))
+        or (role == "other_id" and cell.casefold().endswith("_previewuser"))  # Blackboard's
+        for role, cell in cells
+    )
+
+
+def _lacks_name(row: list[str]) -> bool:
+    """Whether a row with no name seems to be a pupil's all the same."""
+    if any("@" in cell for cell in row):
+        return True
+    return any(map(is_wordy, row)) and not is_listed(next(filter(None, row)), "label")
+
+
+def _rejoin(row: list[str], columns: list[int], is_certain: bool, where: str) -> list[str]:
+    """A row with one cell too many, as "Last, First" without quotation marks gives."""
+    if not is_wordy(cell_at(row, columns[-1] + 1)):
+        return row
+    if is_certain:
+        return [", ".join(row)]
+    raise SheetcnnError(
+        f"{where} has more cells than there are headings. "
+        "Put quotation marks round a name with a comma in it, or add the missing heading."
+    )
+
+
+def _rows_about_marks(rows: Rows, columns: list[int]) -> int:
+    """How many opening rows describe the columns of marks, as in Canvas and Google Classroom."""
+    top = [row for _, row in rows[:3]]
+    opening = list(takewhile(lambda row: _is_about_marks(row, columns), top))
+    labelled = [
+        at for at, row in enumerate(opening, 1) if is_listed(name_in(row, columns), "label")
+    ]
+    # In a language that we lack, Classroom's two rows show by what the pupils' rows all have.
+    is_classroom = len(opening) == 2 < len(rows) and all(
+        any("@" in cell for cell in row) for _, row in rows[2:]
+    )
+    if is_classroom and all(has_digit("".join(row)) for row in opening):
+        return 2
+    return max(labelled, default=0)
+
+
+def _is_about_marks(row: list[str], columns: list[int]) -> bool:
+    parts = [cell_at(row, column) for column in columns]
+    if only_cell(row) and any(parts):
+        return False
+    has_address = any("@" in cell for cell in row)
+    return not has_address and (not all(parts) or is_listed(parts[0], "label"))

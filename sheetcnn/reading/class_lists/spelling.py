@@ -1,35 +1,19 @@
 """Whether the names of a class list are spelt as names are, or were read in a wrong encoding."""
 
 import re
+import tomllib
+from importlib.resources import files
 from itertools import pairwise
 from math import inf
 from pathlib import Path
 
-from sheetcnn.errors import SheetcnnError
-from sheetcnn.reading.class_lists.headings import NAME_ROLES, role_of
+from sheetcnn.errors import SheetcnnError, quote
+from sheetcnn.reading.class_lists.vocabulary import NAME_ROLES, role_of
 from sheetcnn.reading.tables.decoding import WESTERN, Reading, read_as, readings
-from sheetcnn.reading.tables.numbers import quote
 
-# By Python's name, the name that we print, which --encoding takes too.
-OTHER_LATIN = {
-    "cp1250": "Windows-1250",
-    "cp1254": "Windows-1254",
-    "cp1257": "Windows-1257",
-    "mac-roman": "Mac-Roman",
-    "cp850": "cp850",
-}
-OTHER_SCRIPTS = {
-    "cp1251": "Windows-1251",
-    "cp1253": "Windows-1253",
-    "cp1255": "Windows-1255",
-    "cp1256": "Windows-1256",
-    "cp874": "cp874",
-    "gb18030": "GB18030",
-    "big5hkscs": "Big5-HKSCS",
-    "cp932": "cp932",
-    "cp949": "cp949",
-}
-LABELS = {"cp1252": "Windows-1252", **OTHER_LATIN, **OTHER_SCRIPTS}
+_SPELLING = tomllib.loads((files("sheetcnn.templates") / "lists/spelling.toml").read_text("utf-8"))
+OTHER_LATIN, OTHER_SCRIPTS = _SPELLING["other_latin"], _SPELLING["other_scripts"]
+LABELS: dict[str, str] = {"cp1252": "Windows-1252", **OTHER_LATIN, **OTHER_SCRIPTS}
 CLEAR_LEAD = 2.5  # how many times likelier than the next a script must be, to be taken unasked
 SLIGHT_LEAD = 1.1  # the same for a Latin encoding, to put an unusual spelling in doubt
 SAVE_AGAIN = "save the list as CSV UTF-8 or .xlsx"
@@ -41,32 +25,6 @@ SYMBOL_FOR_LETTER = re.compile(
     rf"{LETTER}(?:{SYMBOL}+|\?+){LETTER}|[£¥¯¼ƒªº][a-z]{{2}}|[£¥¯]{LETTER}{{2}}|{LETTER}[³¾¿£¯‡]"
     rf"|Ã{SYMBOL}|\ufffd|^[? ]{{2,}}$"
 )
-# What other Latin encodings look like in Windows-1252, and Western European names do not.
-NOT_WESTERN = re.compile(
-    r"""(?xi)
-      ñ(?:\b|[cs]k[aiy]) | [ei]æ\b | [aeiouáíý]æ | [^aeiou\W]ì[^o\W] | [aeuáíý]ò\b  # ń ć ě ň
-    | [aeiy]œ | \bœ[lmnw] | \bè[aeiouá] | [aáíý]è | è[aouáíkè] | [lnv]iè\b  # ś č
-    | ø[áí] | [aáíé]ø | \wõs?\b | [áéíóú]\w*û | ã[cdlnrtvz]  # ř ő ű ă
-    | \bð | þ\b | þ[ai]u | [^aeiou\W]ý\w*ý  # đ ş ž š ı
-    | (?-i:[a-z][ŠŽŸ] | [A-Z][ŠŽŸ][a-z] | (?<!\w)…[a-z] | \bç[^aeiou])  # Mac Roman's ä é ü Ö Á
-    | [a-z]{2}’[anz]\b | [a-z]{3}’[cdgmnv][a-z] | jš[bdrs]  # and its í ö
-    """
-)
-# The same, but at home in Icelandic, Estonian, Gaelic or Breton names.
-SELDOM_WESTERN = re.compile(
-    r"""(?xi)
-      ñ(?![aeiouáéíóú]) | æ(?:\b|[aeiou]) | [ìù]\w | [aeiouáíý]ò | ò[aeou] | \bè[^rv] | iè\b | [eo]è
-    | è[ei] | \wø[aiéý] | [dpt]øe | [ei]ø | [yz]õ | [^u]ã\b | ê(?!s?\b|[mqtv]) | û | â(?![nmt])
-    | ç[bcdfgjklmnprstvz] | [^aeou\W]ï | [^aeio\W]ë | [^aeiout\W]š[^aeiou\W]
-    | \w[–—‘’“”•…](?-i:[a-z]) | [¡-©«¬®-³µ¶¸¹»-¿×÷€‚ƒ„†ˆ‰‹˜™›] | î(?!t) | œ[^u]
-    """
-)
-# Turkish ı, ğ and ş have the bytes of Icelandic ý, ð and þ, but stand in other places.
-TURKISH = re.compile(
-    r"""(?xi) \wþ | \bþ[aeiuü](?!ð) | [^aeiou\W]ý(?!r)\w | [lnc]ý\b | \bý[^r] | oð | að[lmr]
-    | [üç].*[ðþý] | [ðþý].*[üç]"""
-)
-ICELANDIC_OR_CZECH = re.compile(r"(?i)[áéíóúæš]|s[oe]n\b|gný|[^aeiou\W][hknv]ý\b")
 
 
 def list_readings(data: bytes, encoding: str | None, path: Path) -> list[Reading]:
@@ -137,13 +95,13 @@ def _own_headings(text: str) -> int:
 def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Path) -> None:
     """Refuse a name that shows the first reading to be wrong. Each comes with its row."""
     used, *others = found
-    may_be_turkish = not any(ICELANDIC_OR_CZECH.search(name) for _, name in names)
+    may_be_turkish = not any(_looks(name, "icelandic_or_czech") for _, name in names)
     for other in others:
         respelt = [name.encode(used.encoding).decode(other.encoding) for _, name in names]
         if any(map(_is_impossible, respelt)):
             continue
         for (number, name), spelling in zip(names, respelt, strict=True):
-            lead = 0 if may_be_turkish and TURKISH.search(name) else _lead_needed(name, other)
+            lead = 0 if may_be_turkish and _looks(name, "turkish") else _lead_needed(name, other)
             if name != spelling and other.confidence >= lead * used.confidence:
                 raise SheetcnnError(
                     f"{path}: row {number} reads {quote(name)} with --encoding Windows-1252, and "
@@ -168,9 +126,14 @@ def _is_impossible(name: str) -> bool:
 
 def _lead_needed(name: str, other: Reading) -> float:
     """How many times likelier than Windows-1252 another reading must be, to put a name in doubt."""
-    if SYMBOL_FOR_LETTER.search(name) or NOT_WESTERN.search(name):
+    if SYMBOL_FOR_LETTER.search(name) or _looks(name, "not_western"):
         return 0
-    if not SELDOM_WESTERN.search(name) or re.search("(?i)[ðþý]", name):
+    if not _looks(name, "seldom_western") or re.search("(?i)[ðþý]", name):
         return inf
     # The library often rates these exactly as it rates Windows-1252.
     return 1 if other.encoding in ("cp1254", "mac-roman") else SLIGHT_LEAD
+
+
+def _looks(name: str, kind: str) -> bool:
+    """Whether the name has one of the spellings under this key of templates/lists/spelling.toml."""
+    return bool(re.search(_SPELLING[kind], name, re.VERBOSE | re.IGNORECASE))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-UTF_16 = ("utf-16", "utf-16-le", "utf-16-be")
-WESTERN = ("cp1252", *UTF_16)
+WESTERN = ("cp1252", "utf-16", "utf-16-le", "utf-16-be")
 
 
 class Reading(NamedTuple):
@@ -36,7 +35,3 @@ def read_as(data: bytes, encoding: str, confidence: float = 1) -> Reading | None
         if "\0" not in text:
             return Reading(text, encoding, confidence)
     return None
-
-
-def decoded(data: bytes, encodings: Sequence[str]) -> str | None:
-    return next((reading.text for reading in readings(data, encodings)), None)

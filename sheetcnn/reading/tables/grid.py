@@ -1,5 +1,6 @@
-"""Grids of numbers: typed rows, files and the built-in kernels."""
+"""Numbers and grids of numbers as people type them: in options, in files and in kernels."""
 
+import math
 import re
 from collections import Counter
 from itertools import pairwise
@@ -9,17 +10,56 @@ import numpy as np
 
 from sheetcnn import catalogue
 from sheetcnn.arrays import Array
-from sheetcnn.errors import SheetcnnError
+from sheetcnn.errors import SheetcnnError, quote
 from sheetcnn.limits import MAX_SIDE
-from sheetcnn.reading.tables import numbers
-from sheetcnn.reading.tables.numbers import parse_number, quote, to_number
-from sheetcnn.reading.tables.rows import TABLE_ENDINGS, Table, read_table
+from sheetcnn.reading.tables.rows import TABLE_ENDINGS, TextTable, read_table
 
-__all__ = ["parse_grid", "parse_number", "read_grid", "read_kernel"]
-
-Rows = dict[int, list[str]]  # the filled rows, by their number in the file
+# Dashes that word processors put for a minus, and invisible characters that pasting brings.
+TIDY = str.maketrans(
+    {**dict.fromkeys("−–—‐‑‒－", "-"), "⁄": "/", "\u200b": None, "\ufeff": None, "\u200e": None}
+)
+VULGAR = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅛": "1/8", "⅑": "1/9"}
+DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
+NUMBER = re.compile(rf"([-+]?{DECIMAL})(?:\s*/\s*({DECIMAL}))?")
+THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+LARGEST = 1e15  # a spreadsheet keeps 15 digits
+FilledRows = dict[int, list[str]]  # the filled rows, by their number in the file
 NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|∞|n/?a|null|none|true|false)|#\S+[!?A]|=.*", re.I)
 COUNTER_HEADINGS = ("", "#", "id", "no", "no.", "index", "row")
+
+
+def _number(text: str) -> float | None:
+    """The value of a whole number, a decimal with a point or a comma, or a fraction; or None."""
+    if text.isdecimal():
+        return float(text)
+    text = text.translate(TIDY).strip().removeprefix("'")  # a spreadsheet's mark for text
+    if text[-1:] in VULGAR and text[:-1] in ("", "-", "+"):
+        text = text[:-1] + VULGAR[text[-1]]
+    match = NUMBER.fullmatch(text)
+    if not match:
+        return None
+    top, bottom = (float(part.replace(",", ".")) for part in match.groups("1"))
+    return top / bottom + 0.0 if bottom and math.isfinite(top / bottom) else None  # never −0
+
+
+def _fault(text: str, value: float | None, thousands_mark: str) -> str | None:
+    """The end of a message about a text that cannot be used as a number, if it cannot."""
+    if value is None:
+        return "is not a number. Type one such as -2, 0.5 or 1/9."
+    if abs(value) >= LARGEST:
+        return "is too large for a spreadsheet to hold exactly. Use at most 15 digits."
+    if thousands_mark in text and THOUSANDS.fullmatch(text.strip()):
+        whole, part = text.strip().split(thousands_mark)
+        return f"could be a decimal or thousands. Type {whole}.{part}0 or {whole}{part}."
+    return None
+
+
+def parse_number(text: str) -> float:
+    """One finite number, such as -2, 0.5, 0,5 or 1/9."""
+    value = _number(text)
+    if (fault := _fault(text, value, ",")) or value is None:
+        raise SheetcnnError(f"{quote(text)} {fault}")
+    return value
 
 
 def read_kernel(name_rows_or_file: str | Path) -> Array:
@@ -57,7 +97,7 @@ def _split_lines(lines: list[str]) -> list[list[str]]:
     return [re.split(between, line) if line else [] for line in lines]
 
 
-def _from_table(table: Table, name: str, own_sheet: str) -> Array:
+def _from_table(table: TextTable, name: str, own_sheet: str) -> Array:
     cells = table.rows
     if any(re.search(r"\d\]?\s+\[?[-+−–.]?\d|^\[", c) for c in _wordless_cells(cells)):
         # The numbers are parted by spaces, so the reader's separator was something else.
@@ -82,7 +122,7 @@ def _from_table(table: Table, name: str, own_sheet: str) -> Array:
 
 
 def _check_no_column_is_lost(rows: list[list[str]], grid: Array, room: int, name: str) -> None:
-    """Spreadsheets often save spare empty columns, but not just those that a square grid lacks."""
+    """Refuse a grid that would be square if its empty columns were filled in."""
     height, width = grid.shape
     empty = [column for column in range(room) if not any(any(r[column : column + 1]) for r in rows)]
     if empty and height == width + len(empty) > 2:
@@ -107,10 +147,10 @@ def _has_word(text: str) -> bool:
 
 
 def _is_numbers(row: list[str]) -> bool:
-    return any(row) and all(to_number(cell) is not None for cell in row if cell)
+    return any(row) and all(_number(cell) is not None for cell in row if cell)
 
 
-def _first_gap(rows: Rows, start: int) -> int:
+def _first_gap(rows: FilledRows, start: int) -> int:
     """The first column from `start` that is empty from top to bottom."""
     column = start
     while any(column < len(row) and row[column] for row in rows.values()):
@@ -118,7 +158,7 @@ def _first_gap(rows: Rows, start: int) -> int:
     return column
 
 
-def _columns(rows: Rows, start: int, stop: int | None) -> Rows:
+def _columns(rows: FilledRows, start: int, stop: int | None) -> FilledRows:
     kept = {number: row[start:stop] for number, row in rows.items() if any(row[start:stop])}
     for row in kept.values():
         while not row[-1]:
@@ -126,7 +166,7 @@ def _columns(rows: Rows, start: int, stop: int | None) -> Rows:
     return kept
 
 
-def _without_surroundings(rows: Rows, name: str) -> Rows:
+def _without_surroundings(rows: FilledRows, name: str) -> FilledRows:
     """Drop titles and headings above, notes below and beside, and empty columns on the left."""
     width = next((len(row) for row in rows.values() if _is_numbers(row)), 0)
     data = [number for number, row in rows.items() if not _is_writing(row, width)]
@@ -136,7 +176,7 @@ def _without_surroundings(rows: Rows, name: str) -> Rows:
     rows = {number: row for number, row in rows.items() if data[0] <= number <= data[-1]}
     left = min(next(i for i, cell in enumerate(row) if cell) for row in rows.values())
     gap = _first_gap(rows, left)
-    if any(to_number(cell) is not None for row in rows.values() for cell in row[gap:]):
+    if any(_number(cell) is not None for row in rows.values() for cell in row[gap:]):
         raise SheetcnnError(
             f"{name}: column {gap + 1} is empty, with numbers on both sides. "
             "Keep one grid, with 0 in its empty cells."
@@ -152,9 +192,9 @@ def _without_surroundings(rows: Rows, name: str) -> Rows:
 def _is_writing(row: list[str], width: int) -> bool:
     """A title, heading or note. A row of numbers with one slip in it is not."""
     filled = [cell for cell in row if cell]
-    if to_number(filled[0]) is not None and (not width or len(row) >= width or _is_numbers(row)):
+    if _number(filled[0]) is not None and (not width or len(row) >= width or _is_numbers(row)):
         return False
-    count = sum(to_number(cell) is not None or bool(NOT_FINITE.fullmatch(cell)) for cell in filled)
+    count = sum(_number(cell) is not None or bool(NOT_FINITE.fullmatch(cell)) for cell in filled)
     if not count:
         return _has_word(" ".join(filled)) or not re.match(r"[-+−.]?\d", filled[0])
     return _has_word(" ".join(filled)) and (
@@ -162,7 +202,7 @@ def _is_writing(row: list[str], width: int) -> bool:
     )
 
 
-def _check_is_one_grid(rows: Rows, name: str) -> None:
+def _check_is_one_grid(rows: FilledRows, name: str) -> None:
     gaps = [above + 1 for above, below in pairwise(rows) if below > above + 1]
     starts = [number for number in rows if number - 1 not in rows]
     if gaps and all(start + 1 in rows for start in starts):
@@ -170,15 +210,14 @@ def _check_is_one_grid(rows: Rows, name: str) -> None:
             f"{name}: row {gaps[0]} is empty, so this may be two grids. "
             "Keep one grid, with no empty row in it."
         )
-    for number, row in list(rows.items())[:1]:
-        if len(rows) == len(row) + 1 > 3 and row == [str(n) for n in range(len(row))]:
-            raise SheetcnnError(
-                f"{name}: row {number} counts 0, 1, 2… like column headings. "
-                "Delete it, or type its first number as 0.0 if it belongs to the grid."
-            )
+    if len(rows) > 3 and rows[starts[0]] == [str(n) for n in range(len(rows) - 1)]:
+        raise SheetcnnError(
+            f"{name}: row {starts[0]} counts 0, 1, 2… like column headings. "
+            "Delete it, or type its first number as 0.0 if it belongs to the grid."
+        )
 
 
-def _to_array(rows: Rows, name: str) -> Array:
+def _to_array(rows: FilledRows, name: str) -> Array:
     if not rows:
         raise SheetcnnError(f"{name} holds no numbers. Type rows such as -1 0 1.")
     width = Counter(map(len, rows.values())).most_common(1)[0][0]
@@ -187,16 +226,17 @@ def _to_array(rows: Rows, name: str) -> Array:
             f"{name} has {len(rows):,} rows of {width:,}, past the limit of {MAX_SIDE:,} a side. "
             "Use a smaller grid."
         )
-    values = {text: to_number(text) for text in {cell for row in rows.values() for cell in row}}
+    values = {text: _number(text) for text in {cell for row in rows.values() for cell in row}}
     faults = _faults(values)
     for number, row in rows.items():
         if not faults.keys().isdisjoint(row):
             column, text = next((i, cell) for i, cell in enumerate(row, 1) if cell in faults)
             raise SheetcnnError(f"{name}: in row {number}, entry {column} {faults[text]}")
         if len(row) != width:
+            count = "1 number" if len(row) == 1 else f"{len(row)} numbers"
             raise SheetcnnError(
-                f"{name}: row {number} has {len(row)} number{'s' * (len(row) != 1)} where the "
-                f"others have {width}. Make every row the same length."
+                f"{name}: row {number} has {count} where the others have {width}. "
+                "Make every row the same length."
             )
     grid = np.array([[values[cell] for cell in row] for row in rows.values()], float)
     return grid.astype(np.int64) if (grid == grid.round()).all() else grid
@@ -204,16 +244,10 @@ def _to_array(rows: Rows, name: str) -> Array:
 
 def _faults(values: dict[str, float | None]) -> dict[str, str]:
     """What is wrong with each unusable text. 1,250 is a decimal only if others show it to be."""
-    clear = [text for text in values if not numbers.THOUSANDS.fullmatch(text)]
-    commas, points = (any(mark in text for text in clear) for mark in ",.")
-    faults: dict[str, str] = {}
-    for text, value in values.items():
-        if not text:
-            faults[text] = "is empty. Type 0 or another number there."
-        elif value is None or abs(value) >= numbers.LARGEST:
-            faults[text] = f"({quote(text)}) {numbers.why_unusable(text)}"
-        elif numbers.THOUSANDS.fullmatch(text) and (
-            (points or not commas) if "," in text else (commas and not points)
-        ):
-            faults[text] = f"({quote(text)}) {numbers.why_ambiguous(text)}"
-    return faults
+    clear = "".join(text for text in values if not THOUSANDS.fullmatch(text))
+    thousands_mark = "." if "," in clear and "." not in clear else ","
+    return {
+        text: f"({quote(text)}) {fault}" if text else "is empty. Type 0 or another number there."
+        for text, value in values.items()
+        if (fault := _fault(text, value, thousands_mark))
+    }

@@ -21,7 +21,7 @@ REMARKS_SHEET = re.compile(r"read[ _-]?me|notes?|instructions|about|info|cover|h
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Row n of the file is rows[n - 1]. Cells are trimmed, and no row ends in an empty cell."""
 
     rows: list[list[str]]
@@ -36,7 +36,7 @@ def read_table(
     sheet: str | None = None,
     usual_sheet: str = "",
     decode: Callable[[bytes], list[Reading]] = readings,
-) -> Table:
+) -> TextTable:
     """Of a workbook, read `sheet`; or else `usual_sheet` if it is there; or the only filled one."""
     try:
         with path.open("rb") as file:
@@ -54,10 +54,10 @@ def read_table(
         )
     if not (found := decode(data)):
         raise SheetcnnError(f"{path} is not text that can be read. Save it as CSV UTF-8 or .xlsx.")
-    return replace(split_text(found[0].text, str(path)), readings=found)
+    return replace(_split_text(found[0].text, str(path)), readings=found)
 
 
-def split_text(text: str, name: str) -> Table:
+def _split_text(text: str, name: str) -> TextTable:
     """Split at the separator that most rows have."""
     text = re.sub(r"(?m)^```\w*", "", text)  # the fence round a table copied from a chat or a wiki
     text = _within_limits(text, name)
@@ -74,7 +74,7 @@ def split_text(text: str, name: str) -> Table:
         raise SheetcnnError(f"{name} has over {LAST_COLUMN:,} columns. Use a smaller table.")
     if separator == "," and not re.search(r",(?! )", text):
         separator = ", "
-    return Table(rows, separator, columns=_columns(text, separator[0]))
+    return TextTable(rows, separator, columns=_columns(text, separator[0]))
 
 
 def _within_limits(text: str, name: str) -> str:
@@ -135,7 +135,7 @@ def _trim(row: list[str]) -> list[str]:
     return row
 
 
-def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> Table:
+def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> TextTable:
     from sheetcnn.spreadsheet.read.workbook import read_workbook
 
     wanted = (sheet or usual_sheet).casefold()
@@ -161,4 +161,4 @@ def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> Table:
     rows = [[""] * widths.get(row, 0) for row in range(max(widths, default=-1) + 1)]
     for (row, column), cell in cells.items():
         rows[row][column] = cell.text
-    return Table([_trim(row) for row in rows], sheet=names[0] if names else "")
+    return TextTable([_trim(row) for row in rows], sheet=names[0] if names else "")

@@ -1,22 +1,34 @@
-"""Which columns of a class list hold the names."""
+"""Which columns of a class list hold the pupils' names, IDs and e-mail addresses."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from sheetcnn.errors import SheetcnnError
-from sheetcnn.reading.class_lists.headings import NAME_ROLES, is_preferred, role_of
-from sheetcnn.reading.class_lists.list_cells import Rows, cell_at, filled, holds_names, width_of
+from sheetcnn.errors import SheetcnnError, quote
+from sheetcnn.reading.class_lists.list_cells import (
+    EMAIL,
+    Rows,
+    cell_at,
+    filled,
+    holds_names,
+    width_of,
+)
 from sheetcnn.reading.class_lists.list_rows import HEADING_WITHIN, find_heading
-from sheetcnn.reading.tables.numbers import quote
+from sheetcnn.reading.class_lists.vocabulary import (
+    NAME_ROLES,
+    is_about_others,
+    is_preferred,
+    role_of,
+)
 from sheetcnn.spreadsheet.dialects import column_name, column_number
 
 MOST_LISTED = 6  # columns in a message
+LONG_CODE = re.compile(r"[A-Za-z]{0,3}\d{4,}[A-Za-z]?")  # longer than a mark or a row's number
 
 
 def describe(heading: list[str], column: int) -> str:
-    """Such as B ("Surname")."""
+    """A column as messages name it, such as B ("Surname")."""
     text = cell_at(heading, column)
     return f"{column_name(column)} ({quote(text)})" if text else column_name(column)
 
@@ -42,11 +54,11 @@ def asked_columns(
         if fitting and start not in fitting:
             start = fitting[0]
     if not asked or (headings and (start is None or not headings <= set(top[start]))):
-        shown = rows[start or 0][1] if rows else []
+        shown = rows[start or 0][1]
         columns = ", ".join(describe(shown, c) for c in range(len(shown))[:MOST_LISTED])
         raise SheetcnnError(
             f"{path} lacks a column of --names {quote(','.join(asked))}. Give headings or "
-            f"letters, parted by commas. Its columns begin {columns or 'nowhere'}."
+            f"letters, parted by commas. Its columns begin {columns}."
         )
     heading = top[start or 0]
     return start, [letters[n] if n in letters else heading.index(_plain(n)) for n in asked]
@@ -97,10 +109,6 @@ def _by_role(heading: list[str]) -> dict[str | None, list[int]]:
     return found
 
 
-def _may_be_names(heading: str) -> bool:
-    return role_of(heading) is None or is_preferred(heading)
-
-
 def _repeats(rows: Rows, whole: int, part: int) -> bool:
     """Whether the column of whole names already includes that part of them."""
     pairs = [(row[whole], row[part]) for _, row in rows if len(row) > max(whole, part)]
@@ -129,3 +137,57 @@ def _ambiguous(heading: list[str], columns: list[int], path: Path) -> SheetcnnEr
         f"{path}: columns {listed} could each hold names. Choose by heading or by letter, as in "
         f"--names {one}, or join several, as in --names {one},{other}."
     )
+
+
+def _may_be_names(heading: str) -> bool:
+    return role_of(heading) is None or is_preferred(heading)
+
+
+def id_columns(
+    heading: list[str], rows: Rows, names: list[int]
+) -> tuple[int | None, int | None, list[int]]:
+    """The columns of the ID, the e-mail address and any other IDs, given those of the `names`."""
+    roles = {
+        column: role_of(cell_at(heading, column))
+        for column in range(width_of(rows))
+        if column not in names
+        and not is_about_others(cell_at(heading, column))
+        and _tells_apart(rows, column, names)
+    }
+    ids, numbers, others, emails = [], [], [], []
+    for column, role in roles.items():
+        cells = filled(rows, column)
+        if role != "other" and 2 * sum(bool(EMAIL.search(cell)) for cell in cells) > len(cells):
+            emails.append(column)
+        if _is_counter(cells):
+            continue
+        if role == "id":
+            ids.append(column)
+        elif role in ("number", "name", None) and all(map(LONG_CODE.fullmatch, cells)):
+            if role or len(cells) > 1:
+                numbers.append(column)
+        elif role == "other_id" or (role == "name" and _are_short_names(cells)):
+            others.append(column)
+    emails.sort(key=lambda column: roles[column] != "email")
+    return next(iter(ids + numbers), None), next(iter(emails), None), ids[1:] + others
+
+
+def _tells_apart(rows: Rows, column: int, names: list[int]) -> bool:
+    """Whether its values belong to one pupil each, but for the odd slip."""
+    pairs = {
+        (row[column], *(cell_at(row, name) for name in names))
+        for _, row in rows
+        if cell_at(row, column)
+    }
+    return 2 * len({pair[0] for pair in pairs}) > len(pairs)
+
+
+def _is_counter(cells: list[str]) -> bool:
+    """Whether the cells are 1, 2, 3… in any order."""
+    numbers = {cell.rstrip(".)").lstrip("0") or "0" for cell in cells}
+    return any(numbers == {str(start + n) for n in range(len(cells))} for start in (0, 1))
+
+
+def _are_short_names(cells: list[str]) -> bool:
+    """Untis heads its pupils' short names, such as SmithAnn, with "name"."""
+    return all(re.fullmatch(r"[^\s,]+", cell) for cell in cells)
