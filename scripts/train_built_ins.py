@@ -17,7 +17,7 @@ from sheetcnn.arrays import Array
 from sheetcnn.drawings.fruit import fruit_set
 from sheetcnn.files import writing
 from sheetcnn.reading.networks.loading import load_network
-from sheetcnn.reading.networks.weights_file import write_weights
+from sheetcnn.reading.networks.saving import write_weights
 from sheetcnn.reading.pictures.pixels import prepare
 from sheetcnn.reference.augment import distort
 from sheetcnn.reference.training import accuracy, fit, rounded

@@ -10,7 +10,7 @@ from PIL import Image
 
 from sheetcnn.files import writing
 from sheetcnn.reading.networks.loading import load_network
-from sheetcnn.reading.networks.weights_file import write_weights
+from sheetcnn.reading.networks.saving import write_weights
 from sheetcnn.reference.training import fit, rounded
 from sheetcnn.topics.detection.scenes import draw_objects, draw_scenes
 from sheetcnn.topics.detection.training import detection_loss, precision_and_recall, targets_for

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from sheetcnn.api.templates import built_ins, template
     from sheetcnn.api.train import train
     from sheetcnn.api.worksheet import worksheet
-    from sheetcnn.reading.networks.file import save_network
     from sheetcnn.reading.networks.loading import load_network
+    from sheetcnn.reading.networks.saving import save_network
     from sheetcnn.scene.options import Options
 
 __all__ = [
@@ -39,7 +39,7 @@ _HOMES = {
     "Options": "scene.options",
     "built_ins": "api.templates",
     "load_network": "reading.networks.loading",
-    "save_network": "reading.networks.file",
+    "save_network": "reading.networks.saving",
     "template": "api.templates",
 }
 

@@ -21,6 +21,7 @@ _REMEDIES = {
     errno.EINVAL: 'Choose a name with none of < > : " | ? * with -o.',
     errno.EACCES: "Close it if it is open in another program, or choose another folder with -o.",
 }
+_SYSTEM_FILES = ("__macosx", "icon\r", "thumbs.db", "desktop.ini")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
@@ -120,3 +121,8 @@ def safe_name(text: str, most_bytes: int = 100) -> str:
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
     name = unicodedata.normalize("NFC", "-".join("".join(kept).split()))
     return name.encode()[:most_bytes].decode(errors="ignore").rstrip("-")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file is hidden, is the system's own, or is a lock file of Calc or Excel."""
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES

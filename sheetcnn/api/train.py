@@ -15,8 +15,8 @@ from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.preview.loss_plot import loss_plot
-from sheetcnn.reading.networks.file import save_network, saved_paths
 from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.networks.saving import save_network, saved_paths
 from sheetcnn.reading.pictures.folders import (
     Listing,
     Pictures,

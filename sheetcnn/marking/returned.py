@@ -15,6 +15,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.files import is_clutter
 from sheetcnn.limits import MAX_RETURNED_BYTES, MAX_RETURNED_FILES
 from sheetcnn.network.names import CONTROL_CHARACTER
 from sheetcnn.packs.record import PACK_FILE
@@ -23,7 +24,6 @@ from sheetcnn.spreadsheet.read.workbook import DAMAGE
 from sheetcnn.words import words
 
 OUTPUTS = ("marks.csv", "report.pdf", "feedback.pdf")
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _EXTRAS = ("worksheet.pdf", "onlinetext.html", "_text.html", "_link.html")
 _IN_A_WORKBOOK = ("xl/workbook.xml", "META-INF/manifest.xml")
 _DEEPEST_ZIP = 3
@@ -68,11 +68,6 @@ class Returned:
         return _Stream(data)
 
 
-def _is_clutter(part: str) -> bool:
-    """Whether it is hidden, or is a lock file of Calc or Excel."""
-    return part.startswith((".", "~$")) or part.lower() in _CLUTTER
-
-
 class _Search:
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._room = stack, _MOST_INNER_ZIP_BYTES
@@ -84,7 +79,7 @@ class _Search:
             return
         unlisted: list[OSError] = []
         for folder, folders, names in os.walk(path, onerror=unlisted.append):
-            folders[:] = sorted(name for name in folders if not _is_clutter(name))
+            folders[:] = sorted(name for name in folders if not is_clutter(name))
             for name in sorted(names):
                 file = Path(folder, name)
                 yield from self._file(file, file.relative_to(path).as_posix())
@@ -94,7 +89,7 @@ class _Search:
 
     def _file(self, path: Path, name: str, named: bool = False) -> Iterator[Returned]:
         real = Path(os.path.realpath(path))
-        if real in self._seen or _is_clutter(path.name):
+        if real in self._seen or is_clutter(path.name):
             return
         self._seen.add(real)
         in_pack = not named and os.path.isfile(real.parent.parent / PACK_FILE)  # noqa: PTH113
@@ -125,7 +120,7 @@ class _Search:
             in_pack = path.parent.parent / PACK_FILE in paths
             if info.filename.endswith(("/", "\\")) or (in_pack and path.parent.name == "teacher"):
                 continue
-            if not any(_is_clutter(part) for part in path.parts if part != ".."):
+            if not any(is_clutter(part) for part in path.parts if part != ".."):
                 in_pack &= path.parent.name == "pupils"
                 yield from self._member(archive, info, f"{name}/{path}", depth, in_pack)
 

@@ -13,10 +13,10 @@ def read_input(
     source: str | Path, preparation: Preparation, network: Network | None, invert: bool | None
 ) -> tuple[Array, str | None]:
     """The pixels, and advice if they are of no use. `invert` is the user's option, if given."""
-    reading = read_picture(source, preparation)
-    pixels = reading.pixels
-    if reading.flaw:
-        return pixels, reading.flaw.advice(source)
+    prepared = read_picture(source, preparation)
+    pixels = prepared.pixels
+    if prepared.flaw:
+        return pixels, prepared.flaw.advice(source)
     if not (network and preparation.digit):
         return pixels, None if preparation.ink else flat_advice(source, preparation, pixels)
     if not network.divisor_is_given and (pixels.min() < 0 or pixels.max() > 255):

@@ -13,7 +13,6 @@ from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.model import Weights
 from sheetcnn.network.names import default_names, name_problem
 from sheetcnn.network.scaling import UNSCALED, Scaling
-from sheetcnn.reading.networks.input_table import short_pair
 from sheetcnn.reading.networks.typed_numbers import read_kernels, read_numbers
 from sheetcnn.toml_table import Table
 
@@ -97,3 +96,7 @@ def _read_weights(table: Table, kind: type[Weighted], shape: Shape) -> Weights |
     else:
         values = np.atleast_2d(read_numbers(table, "weights"))
     return Weights(values, read_numbers(table, "bias").ravel() if "bias" in table else None)
+
+
+def short_pair(pair: Shape) -> int | Shape:
+    return pair[0] if len(set(pair)) == 1 else pair

@@ -1,6 +1,8 @@
 """The layers of a model as it is being imported, and where its numbers lie among ours."""
 
+from dataclasses import replace
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from sheetcnn.layers import scaling_layer
 from sheetcnn.network.checks import check_cells
 from sheetcnn.network.layer import Activation, Layer, Weighted
 from sheetcnn.network.model import Weights
+from sheetcnn.network.names import default_names
 from sheetcnn.network.scaling import Scaling, per_channel
 
 
@@ -120,3 +123,9 @@ def _short(numbers: Array) -> tuple[float, ...]:
 def is_activation(layer: Layer) -> bool:
     """Whether it leaves each number in its place, as a softmax does too."""
     return isinstance(layer, Activation) or layer.gives_probabilities
+
+
+def named(layers: list[Layer]) -> tuple[Layer, ...]:
+    """The layers with their usual names, such as Conv1 and Conv2."""
+    usual: list[dict[str, Any]] = default_names(list(map(type, layers)))
+    return tuple(replace(layer, **names) for layer, names in zip(layers, usual, strict=True))

@@ -1,17 +1,19 @@
 """An ONNX file does not say what its model reads, so try it on digits that we draw."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.drawings.digits import bold_digit
+from sheetcnn.layers import scaling_layer
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.network.scaling import UNSCALED, GivenScaling, Scaling
-from sheetcnn.reading.onnx.importing import Imported, with_scaling
+from sheetcnn.reading.onnx.chain import named
 from sheetcnn.reading.onnx.operators import FLATTEN
 from sheetcnn.reading.pictures.digit import centred
 from sheetcnn.reference.augment import distort
@@ -30,25 +32,23 @@ READS = 0.6  # a model reads digits if it gets this share of the neat ones right
 BATCH = 10
 
 
-@dataclass(frozen=True)
-class _Way:
+class _Way(NamedTuple):
     """One way to feed the model."""
 
     scale: Scaling
     invert: bool = False
 
 
-def with_input_found(model: Imported, given: GivenScaling) -> Network:
+def with_input_found(model: Network, given: GivenScaling, usual: Scaling) -> Network:
     """The network with its scaling and preparation, and a note of what was chosen."""
-    usual = UNSCALED if model.divides_pixels or len(model.network.input_shape) == 1 else Scaling()
     if given.divisor or given == GivenScaling():
         asked = [given.over(usual)] if given.divisor else []
     else:  # a mean may be meant for pixels from 0 to 1, or from 0 to 255
         asked = [given.over(Scaling(divisor)) for divisor in (255, 1)]
-    network = _taking_pictures(model.network)
+    network = _taking_pictures(model)
     right = _neat_digits_right(network, [*asked, *USUAL_SCALES]) if network else {}
     if not network or max(right.values()) < READS * NEAT:
-        return _not_for_digits(model.network, given.over(usual), bool(asked), bool(right))
+        return _not_for_digits(model, given.over(usual), bool(asked), bool(right))
 
     allowed = {way: count for way, count in right.items() if way.scale in asked or not asked}
     if max(allowed.values()) < READS * NEAT:  # what was asked for says nothing of inverting
@@ -61,7 +61,7 @@ def with_input_found(model: Imported, given: GivenScaling) -> Network:
         f"digits, {ink}. {_scaling_note(way.scale, bool(asked))}"
     )
     return replace(
-        with_scaling(network, way.scale),
+        _with_scaling(network, way.scale),
         preparation=replace(network.preparation, digit=True, invert=way.invert),
         default_input="seven",
         notes=(note,),
@@ -75,7 +75,7 @@ def _not_for_digits(network: Network, scale: Scaling, is_given: bool, was_tried:
         start = f"{network.name} {found}, so pictures are only resized."
         guess = "" if is_given else " The file does not say what scaling it learnt with."
         notes.append(f"{start}{guess} {_scaling_note(scale, is_given)}")
-    return replace(with_scaling(network, scale), notes=tuple(notes))
+    return replace(_with_scaling(network, scale), notes=tuple(notes))
 
 
 def _scaling_note(scale: Scaling, is_given: bool) -> str:
@@ -139,7 +139,7 @@ def _near_best(right: dict[_Way, int], margin: int) -> list[_Way]:
 
 def _shares(network: Network, way: _Way, digits: Array) -> Array:
     """Each digit's probabilities."""
-    scaled = with_scaling(network, way.scale)
+    scaled = _with_scaling(network, way.scale)
     pixels = (255 - digits if way.invert else digits).astype(np.float64)
     with np.errstate(all="ignore"):
         batches = np.split(pixels, len(pixels) // BATCH)
@@ -154,3 +154,15 @@ def _digits(shape: Shape) -> Array:
     rng, (channels, height, width) = np.random.default_rng(0), shape
     grids = [centred(bold_digit(number % 10, rng), (width, height)) for number in range(NEAT)]
     return np.stack(grids)[:, None].repeat(channels, axis=1)
+
+
+def _with_scaling(network: Network, scaling: Scaling) -> Network:
+    """An imported network after `scaling`, which shares a sheet with the model's own if it can."""
+    first, *rest = network.layers
+    if scaling == UNSCALED:
+        return network
+    if (own := first.scaling) and not scaling.normalises:
+        layers = [scaling_layer(replace(own, divisor=own.divisor * scaling.divisor)), *rest]
+    else:
+        layers = [scaling_layer(scaling), first, *rest]
+    return replace(network, layers=named(layers))

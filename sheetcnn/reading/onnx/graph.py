@@ -80,12 +80,11 @@ def model_input(model: onnx.ModelProto) -> tuple[str, list[int]]:
 def follow(model: onnx.ModelProto, chain: LayerChain) -> None:
     """Add each node to a chain that stands at the model's input."""
     current, (batch, *_) = model_input(model)
-    constants: dict[str, Array] = {}
     shapes = {current: (batch, *chain.order.shape)}
     log_softmax_at = None
     try:
         where = "A stored tensor"
-        constants |= {tensor.name: to_array(tensor) for tensor in model.graph.initializer}
+        constants = {tensor.name: to_array(tensor) for tensor in model.graph.initializer}
         for number, proto in enumerate(model.graph.node, 1):
             where = f"{proto.op_type} (node {number})"
             flowing = [name for name in proto.input if name and name not in constants]

@@ -1,32 +1,23 @@
 """Turn a sequential ONNX model into a network."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from sheetcnn.arrays import Array, Shape
+from sheetcnn.arrays import Shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.layers import scaling_layer
 from sheetcnn.limits import MAX_SIDE
 from sheetcnn.network.checks import check_network
-from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network
-from sheetcnn.network.names import default_names
 from sheetcnn.network.preparation import Preparation
-from sheetcnn.network.scaling import UNSCALED, Scaling
-from sheetcnn.reading.onnx.chain import LayerChain
+from sheetcnn.network.scaling import UNSCALED, GivenScaling, Scaling
+from sheetcnn.reading.onnx.chain import LayerChain, named
+from sheetcnn.reading.onnx.digit_trial import with_input_found
 from sheetcnn.reading.onnx.operators import end_in_probabilities
 
 
-@dataclass(frozen=True)
-class Imported:
-    network: Network  # just what the file holds, with no scaling before it
-    divides_pixels: bool  # whether the model itself takes 0 to 255 down to about 1
-
-
-def import_onnx(path: Path) -> Imported:
+def import_onnx(path: Path, given: GivenScaling) -> Network:
     try:
         from sheetcnn.reading.onnx.graph import follow, model_input, open_model
     except ImportError as error:
@@ -43,7 +34,7 @@ def import_onnx(path: Path) -> Imported:
         _finish(chain)
     except SheetcnnError as error:
         raise SheetcnnError(f"{path}: {error}") from error
-    layers = _named(chain.layers)
+    layers = named(chain.layers)
     network = Network(
         name=path.stem,
         input_shape=input_shape,
@@ -51,22 +42,16 @@ def import_onnx(path: Path) -> Imported:
         weights={layers[place].name: weights for place, weights in chain.weights.items()},
         labels=tuple(map(str, range(_classes(chain)))),
         description=f"Imported from {path.name}",
-        preparation=_preparation(input_shape),
-        default_input=_default_input(input_shape),
+        default_input=np.ones(input_shape),
     )
-    return Imported(check_network(network, str(path)), chain.divides_pixels)
-
-
-def with_scaling(network: Network, scaling: Scaling) -> Network:
-    """An imported network after `scaling`, which shares a sheet with the model's own if it can."""
-    first, *rest = network.layers
-    if scaling == UNSCALED:
-        return network
-    if (own := first.scaling) and not scaling.normalises:
-        layers = [scaling_layer(replace(own, divisor=own.divisor * scaling.divisor)), *rest]
-    else:
-        layers = [scaling_layer(scaling), first, *rest]
-    return replace(network, layers=_named(layers))
+    if len(input_shape) == 3:
+        channels, height, width = input_shape
+        preparation = Preparation((width, height), channel="rgb" if channels == 3 else "grey")
+        sample = "house" if channels == 3 else "apple"
+        network = replace(network, preparation=preparation, default_input=sample)
+    usual = UNSCALED if chain.divides_pixels or len(input_shape) == 1 else Scaling()
+    network = with_input_found(check_network(network, str(path)), given, usual)
+    return check_network(network, str(path))
 
 
 def _start(sides: Shape, transposed: bool) -> LayerChain:
@@ -108,21 +93,3 @@ def _classes(chain: LayerChain) -> int:
     if chain.shape == (1,):
         return 2 if chain.layers[-1].loss == "log_loss" else 0
     return chain.shape[0] if len(chain.shape) == 1 else 0
-
-
-def _named(layers: list[Layer]) -> tuple[Layer, ...]:
-    usual: list[dict[str, Any]] = default_names(list(map(type, layers)))
-    return tuple(replace(layer, **names) for layer, names in zip(layers, usual, strict=True))
-
-
-def _preparation(shape: Shape) -> Preparation:
-    if len(shape) == 1:
-        return Preparation()
-    channels, height, width = shape
-    return Preparation((width, height), channel="rgb" if channels == 3 else "grey")
-
-
-def _default_input(shape: Shape) -> str | Array:
-    if len(shape) == 1:
-        return np.ones(shape)
-    return "house" if shape[0] == 3 else "apple"

@@ -46,8 +46,8 @@ def open_picture(path: Path, detail: float) -> Image.Image:
             _check_size(path, image, MAX_PIXELS)
             _scale_colour_key(image, head)
             image.load()
-            turn, flat = _turn(image), flatten(image)
-            return flat if turn is None else flat.transpose(turn)
+            turn, opaque = _turn(image), as_opaque_srgb(image)
+            return opaque if turn is None else opaque.transpose(turn)
     except (UnidentifiedImageError, SyntaxError) as error:
         raise SheetcnnError(f"{path} {_why_unknown(head)}") from error
     except TOO_LARGE as error:  # a program may have lowered Pillow's limit
@@ -70,7 +70,7 @@ def open_picture(path: Path, detail: float) -> Image.Image:
         ) from error
 
 
-def flatten(image: Image.Image) -> Image.Image:
+def as_opaque_srgb(image: Image.Image) -> Image.Image:
     """Any image as mode L or RGB: 8 bits deep, in sRGB, with white behind its transparent parts."""
     profile = image.info.get("icc_profile")
     if image.mode == "F" or image.mode.startswith("I"):

@@ -23,16 +23,14 @@ def crop(image: Image.Image, region: tuple[float, float, float, float]) -> Image
 def fit(band: Image.Image, size: tuple[int, int], how: Fit, paper: int | None = None) -> Array:
     """One band as a grid of this width and height, padded with `paper` or its border's grey."""
     width, height = size
-    if how == "stretch":
+    inner = size_within(band.size, size)
+    if how == "stretch" or (how == "pad" and inner == size):
         return np.asarray(band.resize(size, BOX))
     if how == "crop":
         step = min(band.width / width, band.height / height)
         across, down = max(1, round(width * step)), max(1, round(height * step))
         left, top = (band.width - across) // 2, (band.height - down) // 2
         return np.asarray(band.resize(size, BOX, (left, top, left + across, top + down)))
-    inner = size_within(band.size, size)
-    if inner == size:
-        return np.asarray(band.resize(size, BOX))
     page = Image.new("L", size, border_grey(band) if paper is None else paper)
     page.paste(band.resize(inner, BOX), ((width - inner[0]) // 2, (height - inner[1]) // 2))
     return np.asarray(page)

@@ -4,17 +4,18 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 
 from sheetcnn.arrays import Array, white_of
 from sheetcnn.errors import SheetcnnError
+from sheetcnn.files import is_clutter
 from sheetcnn.limits import MAX_TRAINING_CELLS
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.reading.pictures.pixels import is_grid, read_picture
 
-SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
 PARTS = {
     "train": {"train", "training", "trainset"},
     "val": {"val", "valid", "validation", "validate", "dev"},
@@ -127,7 +128,7 @@ def suited(preparation: Preparation, files: Files) -> Preparation:
     tried: list[list[Flaw | None]] = []
     for paths in files.values():
         flaws = []
-        for path in paths[:: -(-len(paths) // TRIED) or 1]:
+        for path in paths[:: ceil(len(paths) / TRIED) or 1]:
             with suppress(SheetcnnError):  # it is reported when all are read
                 flaws.append(read_picture(path, preparation).flaw)
         if flaws:
@@ -142,7 +143,7 @@ def suited(preparation: Preparation, files: Files) -> Preparation:
 
 
 def check_count(listing: Listing, cells: int) -> None:
-    """Each picture will be `cells` numbers."""
+    """Refuse more pictures than memory allows, when each will be `cells` numbers."""
     count = sum(map(len, [*listing.files.values(), *listing.held_out.values()]))
     if count * cells > MAX_TRAINING_CELLS:
         raise SheetcnnError(
@@ -174,23 +175,19 @@ def read_pictures(files: Files, preparation: Preparation, needs_two: bool) -> Pi
 
 
 def _usable(path: Path, preparation: Preparation) -> Array:
-    reading = read_picture(path, preparation)
-    if reading.flaw:
-        raise SheetcnnError(reading.flaw.cause(path))
-    pixels = reading.pixels.astype(np.float32)
+    prepared = read_picture(path, preparation)
+    if prepared.flaw:
+        raise SheetcnnError(prepared.flaw.cause(path))
+    pixels = prepared.pixels.astype(np.float32)
     if is_grid(path) and preparation.levels == 256 and pixels.min() >= 0:
         pixels *= max(1, 255 / white_of(pixels))  # as predict takes a grid from 0 to 1
     return pixels
 
 
 def _visible(folder: Path) -> list[Path]:
-    """In an order that is the same on every system, with 2 before 10."""
+    """The folder's entries, in an order that is the same on every system, with 2 before 10."""
     return sorted(
-        (
-            path
-            for path in folder.iterdir()
-            if not path.name.startswith(".") and path.name.lower() not in SYSTEM_FILES
-        ),
+        (path for path in folder.iterdir() if not is_clutter(path.name)),
         key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()), path.name),
     )
 

@@ -1,5 +1,7 @@
 """Find pen strokes on unevenly lit paper, and make them bold enough to survive shrinking."""
 
+from math import ceil
+
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
@@ -16,22 +18,17 @@ DARKEST_PAPER = 48  # keeps noise in deep shadow from being magnified
 
 def bold_drawing(band: Image.Image, size: tuple[int, int], how: Fit) -> Array:
     """Black strokes about one cell wide, on white."""
-    ink = find_ink(band)
+    ink, _ = find_ink(band)
     steps = (ink.shape[1] / size[0], ink.shape[0] / size[1])
     cell = min(min(steps) if how == "crop" else max(steps), max(ink.shape) / 12)
     ink = thicken(ink, round((cell - stroke_width(ink)) / 2))
     return fit(to_image(~ink), size, how, paper=255)
 
 
-def find_ink(band: Image.Image) -> Array:
-    """True where there is ink, dark on light or light on dark. Its size may differ from band's."""
-    return ink_and_greys(band)[0]
-
-
-def ink_and_greys(band: Image.Image) -> tuple[Array, Array]:
-    """The ink, and the picture at the same size as dark marks on a light ground."""
+def find_ink(band: Image.Image) -> tuple[Array, Array]:
+    """Where there is ink or chalk, and the greys as dark on light. Both may be resized."""
     if max(band.size) > LARGEST:
-        band = band.reduce(-(-max(band.size) // LARGEST))
+        band = band.reduce(ceil(max(band.size) / LARGEST))
     elif max(band.size) < SMALLEST:
         band = band.resize(size_within(band.size, (SMALLEST, SMALLEST)), Image.Resampling.BICUBIC)
     if chalk := _is_light_on_dark(band):
@@ -81,17 +78,17 @@ def to_image(mask: Array) -> Image.Image:
 
 def _paper(grey: Array, widest: float) -> Array:
     """The picture with narrow dark marks filled in: a closing, which keeps a shadow's edge."""
-    reach = max(1, int(max(grey.shape) * widest / 2))
+    radius = max(1, int(max(grey.shape) * widest / 2))
     for _ in range(2):  # down, then across
-        grey = _slide(np.maximum, np.pad(grey, ((2 * reach,) * 2, (0, 0)), "edge"), reach).T
+        grey = _slide(np.maximum, np.pad(grey, ((2 * radius,) * 2, (0, 0)), "edge"), radius).T
     for _ in range(2):
-        grey = _slide(np.minimum, grey, reach).T
+        grey = _slide(np.minimum, grey, radius).T
     return grey
 
 
-def _slide(pick: np.ufunc, values: Array, reach: int) -> Array:
-    """The extreme of each run of 2 × reach + 1 rows, found by doubling the run."""
-    run, wanted = 1, 2 * reach + 1
+def _slide(pick: np.ufunc, values: Array, radius: int) -> Array:
+    """The extreme of each run of 2 × radius + 1 rows, found by doubling the run."""
+    run, wanted = 1, 2 * radius + 1
     while run < wanted:
         shift = min(run, wanted - run)
         values = pick(values[:-shift], values[shift:])

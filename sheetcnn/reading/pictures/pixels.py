@@ -12,7 +12,7 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array, white_of
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.network.preparation import DEFAULT_SIZE, Channel, Preparation
-from sheetcnn.reading.pictures.decode import flatten, open_picture
+from sheetcnn.reading.pictures.decode import as_opaque_srgb, open_picture
 from sheetcnn.reading.pictures.fitting import border, crop, fit
 from sheetcnn.reading.tables.rows import TABLE_ENDINGS
 
@@ -25,7 +25,7 @@ FLAT = 24  # a grid that spans fewer grey levels than this looks blank
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Prepared:
     pixels: Array
     flaw: "Flaw | None" = None  # if the preparation looked for ink, and ruined the picture
 
@@ -34,7 +34,7 @@ def read_pixels(source: str | Path, preparation: Preparation) -> Array:
     return read_picture(source, preparation).pixels
 
 
-def read_picture(source: str | Path, preparation: Preparation) -> Reading:
+def read_picture(source: str | Path, preparation: Preparation) -> Prepared:
     """An image file, a built-in sample or a file holding a grid of numbers."""
     if Path(source).is_dir() and str(source).lower() not in catalogue.built_in("samples"):
         raise SheetcnnError(f"{source} is a folder. Name one picture inside it.")
@@ -42,18 +42,15 @@ def read_picture(source: str | Path, preparation: Preparation) -> Reading:
     if is_grid(path):
         from sheetcnn.reading.tables.grid import read_grid
 
-        grid = read_grid(path)
-        return (
-            _read_digit_grid(grid, preparation, source)
-            if preparation.digit
-            else Reading(_prepare_grid(grid, preparation, source))
-        )
+        if preparation.digit:
+            return _read_digit_grid(read_grid(path), preparation, source)
+        return Prepared(_prepare_grid(read_grid(path), preparation, source))
     return _read_image(_open(path, preparation), preparation)
 
 
 def prepare(image: Image.Image, preparation: Preparation) -> Array:
     """The pixels of an image that is already in memory."""
-    return _shrink(flatten(image), preparation)
+    return _read_image(as_opaque_srgb(image), preparation).pixels
 
 
 def flat_advice(source: str | Path, preparation: Preparation, pixels: Array) -> str | None:
@@ -65,12 +62,14 @@ def flat_advice(source: str | Path, preparation: Preparation, pixels: Array) -> 
         return None
     image = _open(path, preparation)
     plain = replace(preparation, levels=256, contrast=False)
-    spreads = {name: _spread(_shrink(image, replace(plain, channel=name))) for name in COLOURS}
+    spreads = {
+        name: _spread(_read_image(image, replace(plain, channel=name)).pixels) for name in COLOURS
+    }
     best = max(COLOURS, key=spreads.__getitem__)
-    spread = _spread(_shrink(image, plain))
+    spread = _spread(_read_image(image, plain).pixels)
     if spreads[best] >= 2 * max(FLAT, spread):
         remedy = f"Its colours are equally bright: try --channel {best}."
-    elif spread < FLAT and _spread(_shrink(image, replace(plain, ink=True))) >= FLAT:
+    elif spread < FLAT and _spread(_read_image(image, replace(plain, ink=True)).pixels) >= FLAT:
         remedy = "Its lines are too thin to survive shrinking: try --ink."
     elif spread >= 4:
         remedy = "It is faint: try --contrast."
@@ -93,11 +92,7 @@ def _open(path: Path, preparation: Preparation) -> Image.Image:
     return open_picture(path, detail * 100 / min(right - left, bottom - top))
 
 
-def _shrink(image: Image.Image, preparation: Preparation) -> Array:
-    return _read_image(image, preparation).pixels
-
-
-def _read_image(image: Image.Image, preparation: Preparation) -> Reading:
+def _read_image(image: Image.Image, preparation: Preparation) -> Prepared:
     size, flaw = preparation.size or DEFAULT_SIZE, None
     if preparation.crop:
         image = crop(image, preparation.crop)
@@ -113,7 +108,7 @@ def _read_image(image: Image.Image, preparation: Preparation) -> Reading:
         grids = [grid]
     else:
         grids = [fit(band, size, preparation.fit) for band in _bands(image, preparation.channel)]
-    return Reading(_tone(_stack(grids, preparation.channel).astype(np.int64), preparation), flaw)
+    return Prepared(_tone(_stack(grids, preparation.channel).astype(np.int64), preparation), flaw)
 
 
 def _bands(image: Image.Image, channel: Channel) -> list[Image.Image]:
@@ -142,15 +137,14 @@ def _tone(pixels: Array, preparation: Preparation, white: float = 255) -> Array:
     return pixels
 
 
-def _read_digit_grid(grid: Array, preparation: Preparation, source: str | Path) -> Reading:
+def _read_digit_grid(grid: Array, preparation: Preparation, source: str | Path) -> Prepared:
     from sheetcnn.reading.pictures.digit import grid_flaw
 
     if preparation.size and min(grid.shape) == 1 and grid.size == prod(preparation.size):
         grid = grid.reshape(preparation.size[::-1])  # one row, as data sets keep a digit
     greys = grid.clip(0) * (255 / white_of(grid))
-    is_dark_on_light = has_light_border(greys)
     pixels = _prepare_grid(grid, preparation, source)
-    return Reading(pixels, grid_flaw(255 - greys if is_dark_on_light else greys))
+    return Prepared(pixels, grid_flaw(255 - greys if has_light_border(greys) else greys))
 
 
 def has_light_border(grid: Array) -> bool:

@@ -12,8 +12,8 @@ from sheetcnn.layers.scale import Scale
 from sheetcnn.network.model import Detection
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.reading.networks.data import network_from_data
-from sheetcnn.reading.networks.file import save_network
 from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.networks.saving import save_network
 from tests.helpers.networks import random_network
 
 CONV = 'kind = "convolution"\n'

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from math import ceil
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Mark:
 
 def find_marks(ink: Array) -> list[Mark]:
     """The main mark comes first, and specks are left out."""
-    step = -(-max(ink.shape) // PATCHES)
+    step = ceil(max(ink.shape) / PATCHES)
     ink = np.pad(ink, [(0, -side % step) for side in ink.shape])
     mass = ink.reshape(-1, step, ink.shape[1] // step, step).sum(axis=(1, 3))
     weighed = []
