@@ -15,6 +15,7 @@ from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.leaky_relu import LeakyReLU
 from sheetcnn.layers.pad import Pad
 from sheetcnn.layers.pool import Pool
 from sheetcnn.layers.relu import ReLU
@@ -138,6 +139,17 @@ def relu(layer: ReLU, x: Array) -> Array:
 def relu_back(layer: ReLU, x: Array, y: Array, dy: Array) -> Array:
     """The slope at exactly 0 is taken as 0."""
     return np.asarray(dy * (x > 0))
+
+
+@output.register
+def leaky_relu(layer: LeakyReLU, x: Array) -> Array:
+    return np.where(x > 0, x, layer.slope * x)
+
+
+@input_gradient.register
+def leaky_relu_back(layer: LeakyReLU, x: Array, y: Array, dy: Array) -> Array:
+    """The slope at exactly 0 is taken as that of the negative side."""
+    return np.where(x > 0, dy, layer.slope * dy)
 
 
 @output.register

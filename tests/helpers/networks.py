@@ -16,10 +16,12 @@ from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network, Weights
 
 # The kind and the settings of each activation. One more line brings a new one into every test.
+# Give settings other than the defaults, in quarters, so that sums and ties stay exact.
 ACTIVATIONS = [
     ("relu", {}),
     ("sigmoid", {}),
     ("tanh", {}),
+    ("leaky_relu", {"slope": 0.25}),
 ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import prod
+from math import isfinite, prod
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.global_pool import GlobalPool
+from sheetcnn.layers.leaky_relu import LeakyReLU
 from sheetcnn.layers.pad import Pad, same_padding
 from sheetcnn.layers.pool import Pool, PoolMode
 from sheetcnn.layers.relu import ReLU
@@ -40,6 +41,12 @@ class Node:
 
     def take(self, key: str, default: Any = None) -> Any:
         return self.attributes.pop(key, default)
+
+    def setting(self, key: str, default: float) -> float:
+        """A float that formulas will show, as it was typed: ONNX stores 0.1 as 0.100000001…"""
+        if not isfinite(value := self.take(key, default)):
+            raise Unsupported(f"has {key} = {value}")
+        return float(str(np.float32(value)))
 
     def need(self, key: str, *allowed: Any) -> Any:
         """An attribute that must have one of these values, the first being its default."""
@@ -228,6 +235,7 @@ OPERATORS: dict[str, Callable[[LayerChain, Node], None]] = {
     "Conv": _convolution,
     "Pad": _pad,
     "Relu": lambda chain, node: chain.add(ReLU(node.name)),
+    "LeakyRelu": lambda chain, node: chain.add(LeakyReLU(node.name, node.setting("alpha", 0.01))),
     "Sigmoid": lambda chain, node: chain.add(Sigmoid(node.name)),
     "Tanh": lambda chain, node: chain.add(Tanh(node.name)),
     "MaxPool": partial(_pool, "max"),
