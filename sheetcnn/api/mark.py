@@ -10,9 +10,8 @@ from sheetcnn.files import check_free, writing_folder
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.course_sites import split_off_receipts
 from sheetcnn.marking.gradebook import Row, make_rows, task_titles
-from sheetcnn.marking.marks_csv import marks_csv
 from sheetcnn.marking.owners import Owners
-from sheetcnn.marking.pages import Pages
+from sheetcnn.marking.reports import Pages, marks_csv
 from sheetcnn.marking.returned import OUTPUTS, find_returned
 from sheetcnn.marking.submissions import Marker
 from sheetcnn.packs.pack_file import Json, load_pack

@@ -15,8 +15,8 @@ _MOST_MISTAKES, _MOST_FLAGS = 3, 8
 
 
 def _summary(rows: "list[Row]") -> Iterator[str]:
+    from sheetcnn.marking.diagnose import mistake_label
     from sheetcnn.marking.gradebook import class_figures, common_mistakes, counted
-    from sheetcnn.marking.mistakes import mistake_label
 
     if best := counted(rows):
         average, out_of, full = class_figures(best)

@@ -19,11 +19,11 @@ def _joined(text: str) -> str:
 
 def _runs(parts: list[str], keys: Container[str]) -> Iterator[tuple[int, int, str]]:
     """The start, end and text of each run of words that is a key, and lies in no longer one."""
-    reached = 0
+    last_end = 0
     for start in range(len(parts)):
-        for end in range(min(len(parts), start + _MOST_WORDS), max(start, reached), -1):
+        for end in range(min(len(parts), start + _MOST_WORDS), max(start, last_end), -1):
             if (key := "".join(parts[start:end])) in keys:
-                reached = end
+                last_end = end
                 yield start, end, key
                 break
 

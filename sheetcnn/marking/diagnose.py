@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
-from sheetcnn.marking.mistakes import Mistake
 from sheetcnn.marking.precedents import Precedents
 from sheetcnn.marking.trials import Question
 from sheetcnn.packs.scheme import Grid
@@ -23,6 +23,29 @@ _LARGEST_WINDOW = 10_000  # cells
 _LIKE_A_FORMULA = re.compile(
     r"^\s*'?=|(?:[-+*/(;,$] *|\w[.!])\$?[A-Z]{1,2}\$?\d+\b|\b[A-Z]{1,2}\$?\d+ *[-+*/]", re.I
 )
+
+
+def mistake_label(kind: str) -> str:
+    return words(f"marking.mistakes.{kind}.label")
+
+
+class Mistake(NamedTuple):
+    """The kinds and their words are in the catalogue."""
+
+    kind: str
+    cell: str = ""  # the first that shows it
+    detail: str = ""
+    sheet: str = ""  # what the pupil called a misnamed sheet
+
+    def __str__(self) -> str:
+        found = words(f"marking.mistakes.{self.kind}.found", cell=self.cell)
+        if not self.detail:
+            return found
+        return words("marking.task.with_detail", mistake=found, detail=self.detail)
+
+    @property
+    def to_pupil(self) -> str:
+        return words(f"marking.mistakes.{self.kind}.to_pupil", cell=self.cell, sheet=self.sheet)
 
 
 @dataclass
@@ -80,8 +103,8 @@ def diagnose(attempt: Attempt) -> list[Mistake]:
 
 def lacks_equals_sign(cell: ReadCell | None) -> bool:
     """Whether the cell holds a text that was meant as a formula."""
-    is_text = cell and not cell.formula and isinstance(cell.value, str)
-    return bool(cell and is_text and _LIKE_A_FORMULA.search(str(cell.value)))
+    text = cell.value if cell and not cell.formula else None
+    return isinstance(text, str) and bool(_LIKE_A_FORMULA.search(text))
 
 
 def _kind_without_formula(cell: ReadCell | None) -> str:
@@ -202,11 +225,11 @@ def _wrong_source(attempt: Attempt, theirs: Parsed, ours: Parsed) -> tuple[str, 
     def is_read(grid: Grid, by: Parsed) -> bool:
         return any(to.sheet == grid.sheet and overlap(to.bounds, grid.bounds) for to in by.read)
 
-    reached = [each.grid for each in precedents.calculation.restored]
-    missing = [each for each in sources if is_read(each, ours) and each not in reached]
+    read = [each.grid for each in precedents.calculation.restored]
+    missing = [each for each in sources if is_read(each, ours) and each not in read]
     if not missing:
         return None
-    instead = [each.title for each in reached if each not in sources]
+    instead = [each.title for each in read if each not in sources]
     their_sheets = {to.sheet for to in theirs.read}
     if not instead and missing[0].sheet not in their_sheets:
         others = sorted(their_sheets - {to.sheet for to in ours.read})

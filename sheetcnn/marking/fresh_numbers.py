@@ -13,7 +13,7 @@ from sheetcnn.spreadsheet.tokens import tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
 Givens = tuple[tuple[Grid, tuple[float, ...]], ...]  # the numbers of each given grid
-Drawing = Callable[[Grid, Generator], Array]
+Sampler = Callable[[Grid, Generator], Array]
 _NARROW = 255  # a range up to this wide is used whole
 
 
@@ -61,8 +61,9 @@ def _one_sign(grid: Grid, rng: Generator) -> Array:
 
 
 def _mixed(grid: Grid, rng: Generator) -> Array:
-    drawings: list[Drawing] = [_spread, _coarse, _small, _one_sign]
-    return drawings[rng.integers(len(drawings))](grid, rng) * (rng.random() > 0.2)
+    samplers: list[Sampler] = [_spread, _coarse, _small, _one_sign]
+    numbers = samplers[rng.integers(len(samplers))](grid, rng)
+    return numbers if rng.random() > 0.2 else np.zeros_like(numbers)
 
 
 def _ramp(grid: Grid, rng: Generator, down: int, across: int) -> Array:
@@ -76,7 +77,7 @@ def _filled(grid: Grid, rng: Generator, whole: Grid, number: int) -> Array:
     return np.full(len(grid.places), number) if grid is whole else _spread(grid, rng)
 
 
-def _turning_points(scheme: Scheme) -> Iterator[Drawing]:
+def _turning_points(scheme: Scheme) -> Iterator[Sampler]:
     """Whole numbers on either side of where a task such as MIN(255,Input!A1+100) may turn."""
     for task in scheme.tasks:
         tokens = tokenize(task.answer.formulas[0])
@@ -113,7 +114,7 @@ def is_valid(grid: Grid, numbers: tuple[float, ...]) -> bool:
 
 def fresh_numbers(scheme: Scheme) -> list[Givens]:
     """About sixty sets of givens, the same for every pupil and in every run."""
-    drawings: list[Drawing] = [
+    samplers: list[Sampler] = [
         *(partial(_spread, largest=at) for at in range(12)),
         *(partial(_ramp, down=down, across=across) for down, across in product((1, -1), repeat=2)),
         *[_one_sign] * 6,
@@ -125,5 +126,6 @@ def fresh_numbers(scheme: Scheme) -> list[Givens]:
     ]
     rng, givens = np.random.default_rng(0), [grid for grid in scheme.reads if grid.allowed]
     return [
-        tuple((each, _made_valid(each, draw(each, rng))) for each in givens) for draw in drawings
+        tuple((each, _made_valid(each, sample(each, rng))) for each in givens)
+        for sample in samplers
     ]

@@ -9,10 +9,9 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.marking.calculator import Calculator, Overwhelmed
-from sheetcnn.marking.diagnose import CIRCULAR, Attempt, diagnose, lacks_equals_sign
+from sheetcnn.marking.diagnose import CIRCULAR, Attempt, Mistake, diagnose, lacks_equals_sign
 from sheetcnn.marking.fresh_numbers import Givens, fresh_numbers, is_valid
 from sheetcnn.marking.layout import Layout, Location
-from sheetcnn.marking.mistakes import Mistake
 from sheetcnn.marking.precedents import Calculation, Precedents
 from sheetcnn.marking.pupil_workbook import PupilWorkbook
 from sheetcnn.marking.rewrite import OF_ARRAYS
@@ -20,7 +19,7 @@ from sheetcnn.marking.trials import FRESH_POWER, OWN_POWER, Question, calculate_
 from sheetcnn.packs.record import PlainNumbers
 from sheetcnn.packs.scheme import MARKS_PER_TASK, Grid, Scheme
 from sheetcnn.spreadsheet.dialects import address
-from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue, ReadCell
+from sheetcnn.spreadsheet.read.cells import Address, CellValue, ErrorValue
 from sheetcnn.words import words
 
 _BEYOND_THE_ENGINE = {"Name", "NImpl", "Error", "Spill", "Calc"}  # its codes for what it cannot do
@@ -38,11 +37,6 @@ class Verdict:
     @property
     def started(self) -> bool:
         return not any(mistake.kind in ("no-sheet", "empty") for mistake in self.mistakes)
-
-
-def _cells(book: PupilWorkbook, location: Location) -> list[ReadCell | None]:
-    cells = book.sheet(location.sheet).cells
-    return [cells.get(at[1:]) for at in location.addresses]
 
 
 def _grid_on(book: PupilWorkbook, sheet: str, answer: Grid) -> Location | None:
@@ -72,7 +66,7 @@ def _own_numbers(layout: Layout, scheme: Scheme, numbers: PlainNumbers) -> tuple
     for grid in (grid for grid in scheme.reads if grid.allowed):
         usual = map(handed_out.get, grid.addresses, grid.values)
         issued[grid] = saved[grid] = tuple(np.array(list(usual), dtype=float).tolist())
-        cells = _cells(layout.book, layout.home(grid))
+        cells = layout.book.cells(layout.home(grid).addresses)
         typed = tuple(cell.value for cell in cells if cell and isinstance(cell.value, float))
         if len(typed) == len(cells) and is_valid(grid, typed):
             saved[grid] = typed
@@ -171,7 +165,7 @@ class _Marking:
             if question.task.new_sheet:
                 return _grid_on(book, sheet, answer)
             location = self._layout.home(answer)._replace(sheet=sheet)
-            return location if any(_cells(book, location)) else None
+            return location if any(book.cells(location.addresses)) else None
 
         if grid := grid_on(answer.sheet):
             attempt = self._best(question, grid)
@@ -202,7 +196,7 @@ class _Marking:
 
         They are put right where they belong, or where the pupil has them, or are left as they are.
         """
-        layout, faulty, cells = self._layout, self._faulty, _cells(self._book, location)
+        layout, faulty, cells = self._layout, self._faulty, self._book.cells(location.addresses)
         wrong = {grid: faulty[grid] for grid in question.right if grid in faulty}
         ways: list[tuple[list[Grid], dict[Grid, Location]]] = [(question.right, {})]
         if any(at != layout.home(grid) for grid, at in wrong.items()):
@@ -235,7 +229,8 @@ class _Marking:
         calculation = precedents.calculation
         formulas, values = list(calculation.formulas), dict(calculation.constants)
         for location in calculation.restored:
-            for at, cell in zip(location.addresses, _cells(precedents.book, location), strict=True):
+            for at in location.addresses:
+                cell = self._book.cell(at)
                 if cell and isinstance(cell.value, ErrorValue):
                     formulas.append((at, "NA()"))
                 elif cell:

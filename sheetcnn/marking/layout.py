@@ -117,8 +117,7 @@ class Layout:
 
     def _fit(self, location: Location) -> tuple[int, bool]:
         """How well the pupil's cells fill a grid that lies there."""
-        cells, is_formula = self.book.sheet(location.sheet).cells, location.grid.is_calculated
-        found = [cells.get(at[1:]) for at in location.addresses]
+        found, is_formula = self.book.cells(location.addresses), location.grid.is_calculated
         count = sum(1 + (bool(c.formula) == is_formula) for c in found if c and _is_number(c))
         return count, _is_number(found[0])
 

@@ -43,18 +43,17 @@ class Precedents:
 
     def __post_init__(self) -> None:
         self.book = self.layout.book
-        self._seen: set[Address] = set()
+        self._seen = set(self.wanted.addresses)
         self._areas: set[tuple[str, Bounds]] = set()
         self._unread: dict[str, list[tuple[Location, Bounds]]] = {}
         self._too_far_back = [area for grid in self.right for area in grid.made_from]
         self._steps = self._text = 0
         self._waiting = self.wanted.addresses
-        self._seen.update(self._waiting)
         while self._waiting:
             self._visit(self._waiting.pop())
 
     def _visit(self, address: Address) -> None:
-        cell = self.book.sheet(address[0]).cells.get(address[1:])
+        cell = self.book.cell(address)
         if cell is None:
             return
         if not cell.formula:
@@ -129,8 +128,8 @@ class Precedents:
     def calculation(self) -> Calculation:
         location = {each.grid: each for each in self.restored}
         restored = tuple(location[each] for each in self.right if each in location)
-        reached = {sheet for sheet, _ in self._areas if sheet in self.book.titles}
-        sheets = reached | {each.sheet for each in (self.wanted, *restored)}
+        read = {sheet for sheet, _ in self._areas if sheet in self.book.titles}
+        sheets = read | {each.sheet for each in (self.wanted, *restored)}
         formulas, constants = tuple(self.formulas.items()), tuple(self.constants.items())
         logical = tuple(at for at, value in constants if isinstance(value, bool))
         return Calculation(

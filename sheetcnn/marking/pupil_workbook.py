@@ -1,18 +1,32 @@
-"""One returned workbook. A sheet is read only once something needs it."""
+"""One returned workbook. A sheet is read only once something needs it.
 
-from collections.abc import Callable
+Names, tables, spills and runs of sheets in its formulas are spelt out as the cells that they mean.
+"""
+
+import re
+from collections.abc import Callable, Container
 from typing import BinaryIO
 
 from sheetcnn.limits import MAX_FORMULA_LENGTH
-from sheetcnn.marking import shorthand
 from sheetcnn.packs.scheme import Scheme
+from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Place
-from sheetcnn.spreadsheet.read.cells import Address
+from sheetcnn.spreadsheet.read.cells import Address, ReadTable
 from sheetcnn.spreadsheet.read.workbook import ReadBook, ReadCell, ReadSheet, read_workbook
-from sheetcnn.spreadsheet.tokens import UNREADABLE, Parsed, Token, parse, tokenize
+from sheetcnn.spreadsheet.tokens import (
+    UNREADABLE,
+    Parsed,
+    Token,
+    area_bounds,
+    on_sheet,
+    parse,
+    tokenize,
+)
 
 _DEEPEST_NAME = 8  # names that are defined by other names
 _LONGEST = 2 * MAX_FORMULA_LENGTH  # once spelt out; a longer formula goes to the teacher
+_TABLE_ITEM = re.compile(r"\[((?:'.|[^\[\]'])++)\]")  # an apostrophe escapes what follows it
+_CALC_SHEET = re.compile(r""""\$?(?:'([^']+)'|([^.]+))\.""")
 
 
 class PupilWorkbook:
@@ -56,8 +70,11 @@ class PupilWorkbook:
             self._read(lambda title: title.lower() == name)
         return self._sheets.setdefault(name, ReadSheet())
 
-    def _span(self, at: Address) -> Place:
-        return self.sheet(at[0]).cells.get(at[1:], ReadCell(None)).span
+    def cell(self, at: Address) -> ReadCell | None:
+        return self.sheet(at[0]).cells.get(at[1:])
+
+    def cells(self, addresses: list[Address]) -> list[ReadCell | None]:
+        return list(map(self.cell, addresses))
 
     def _has_shorthand(self, parsed: Parsed) -> bool:
         return (
@@ -68,15 +85,15 @@ class PupilWorkbook:
 
     def _spelt_out(self, token: Token, at: Address, has_indirect: bool) -> str:
         if token.kind == "cells" and ":" in token.sheet:
-            return shorthand.each_sheet(token, list(self.titles))
+            return _each_sheet(token, list(self.titles))
         if token.kind == "constant" and has_indirect:
-            return shorthand.excel_address(token, self.titles)
+            return _excel_address(token, self.titles)
         name = token.text.lower().rpartition("!")[2].removesuffix("(")
         if token.kind == "name" and (table := self._tables.get(token.text.lower().split("[")[0])):
-            return shorthand.table_cells(token, table, at[1])
+            return _table_cells(token, table, at[1])
         meaning = self._names.get(f"{token.sheet or at[0]}!{name}") or self._names.get(name)
         is_name = token.kind in ("name", "call")
-        return shorthand.defined_name(token, meaning) if is_name and meaning else token.text
+        return _defined_name(token, meaning) if is_name and meaning else token.text
 
     def parsed(self, at: Address) -> Parsed:
         """The formula in this cell, with its shorthand spelt out."""
@@ -85,9 +102,67 @@ class PupilWorkbook:
             if len(formula) > _LONGEST or not self._has_shorthand(parsed := parse(formula, sheet)):
                 break
             before, formula = formula, ""
-            for token in tokenize(shorthand.with_spills(before, sheet, self._span)):
+            for token in tokenize(_with_spills(before, sheet, self)):
                 if len(formula) <= _LONGEST:
                     formula += self._spelt_out(token, at, "INDIRECT" in parsed.functions)
             if formula == before:
                 break
         return parse(formula if len(formula) <= _LONGEST else UNREADABLE, sheet)
+
+
+def _defined_name(token: Token, meaning: str) -> str:
+    """The formula that a name stands for. Only a LAMBDA can be called."""
+    if token.kind == "call":
+        return f"{meaning}(" if meaning.upper().startswith("LAMBDA(") else token.text
+    return meaning if len(tokenize(meaning)) == 1 else f"({meaning})"
+
+
+def _table_cells(token: Token, table: ReadTable, row: int) -> str:
+    """Table1[[#This Row],[x]] becomes a cell, and Table1[x] a range."""
+    top, left, bottom, right = table.bounds
+    first, last = top + table.header_rows, bottom - table.total_rows
+    parts = {
+        "#all": (top, bottom),
+        "#data": (first, last),
+        "#headers": (top, top),
+        "#totals": (bottom, bottom),
+        "#this row": (row, row),
+    }
+    names = {name.lower(): left + n for n, name in enumerate(table.columns)}
+    items = _TABLE_ITEM.findall(token.text.lower())
+    rows = [at for item in items if item in parts for at in parts[item]] or [first, last]
+    named = [re.sub("'(.)", r"\1", item) for item in items if item not in parts]
+    if not names.keys() >= set(named):
+        return token.text
+    columns = [names[name] for name in named] or [left, right]
+    return on_sheet(table.sheet, area_name(min(rows), min(columns), max(rows), max(columns)))
+
+
+def _each_sheet(token: Token, sheets: list[str]) -> str:
+    """Red:Blue!A1 becomes Red!A1,Green!A1,Blue!A1."""
+    ends = token.sheet.split(":")
+    if len(ends) != 2 or not set(ends) <= set(sheets):
+        return token.text
+    first, last = sorted(map(sheets.index, ends))
+    return ",".join(on_sheet(sheet, token.name) for sheet in sheets[first : last + 1])
+
+
+def _excel_address(token: Token, sheets: Container[str]) -> str:
+    """The text in Calc's INDIRECT("ReLU.A1") becomes "ReLU!A1"."""
+    start = _CALC_SHEET.match(token.text)
+    if not start or (sheet := start[1] or start[2]).lower() not in sheets:
+        return token.text
+    return '"' + on_sheet(sheet, token.text[start.end() :])
+
+
+def _with_spills(formula: str, home: str, book: PupilWorkbook) -> str:
+    """Excel stores B4#, all that spills from B4, as ANCHORARRAY(B4)."""
+    tokens = tokenize(formula)
+    texts = [token.text for token in tokens]
+    for at, (call, cell, end) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+        if (call.name, cell.kind, end.text) == ("ANCHORARRAY", "cells", ")"):
+            sheet, (top, left, _, _) = cell.sheet or home, area_bounds(cell.name)
+            rows, columns = (book.cell((sheet, top, left)) or ReadCell(None)).span
+            area = area_name(top, left, top + rows - 1, left + columns - 1)
+            texts[at : at + 3] = on_sheet(sheet, area), "", ""
+    return "".join(texts)

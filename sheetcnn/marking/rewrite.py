@@ -1,7 +1,7 @@
 """A pupil's formula, as one that means the same and that the engine can calculate.
 
 The engine treats every formula as one that may spill, and lacks some of what Excel and Calc have.
-The functions named SHEETCNN.… are ours, in extra_functions.py.
+The functions named SHEETCNN.… are ours, in worker.py.
 """
 
 from dataclasses import dataclass, field

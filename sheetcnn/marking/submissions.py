@@ -43,10 +43,8 @@ def _read_stamp(book: PupilWorkbook) -> tuple[str, str] | None:
 def _codes_by_numbers(book: PupilWorkbook, edition: Edition) -> list[str]:
     """The codes whose given numbers the workbook holds."""
     theirs = {
-        name: [
-            cell.value if (cell := book.sheet(at[0]).cells.get(at[1:])) else None for at in cells
-        ]
-        for name, cells in edition.scheme.numbers_at.items()
+        name: [cell.value if cell else None for cell in book.cells(addresses)]
+        for name, addresses in edition.scheme.numbers_at.items()
     }
     return [
         code

@@ -87,8 +87,8 @@ class Question:
 
     def fair(self, trials: list[Trial], largest_power: float) -> list[Trial]:
         """The trials in which the solution has no error, and no power of e is too large."""
-        chain = {self.answer, *self.scheme.upstream(self.answer)}
-        curves = [grid for grid in chain if any("EXP(" in text for text in grid.formulas[:1])]
+        needed = {self.answer, *self.scheme.upstream(self.answer)}
+        curves = [grid for grid in needed if any("EXP(" in text for text in grid.formulas[:1])]
         powers = [source for grid in curves for source in self.scheme.reads[grid]]
         return [
             trial

@@ -36,6 +36,7 @@ from sheetcnn.spreadsheet.read.workbook import ReadBook, read_workbook
 from sheetcnn.spreadsheet.tokens import parse, places_in, tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 
+_Block = tuple[Address, ...]
 _ORDERS: dict[str, Order] = {"Practice edges": "boxes", "Practice scores": "falling"}
 
 
@@ -95,8 +96,8 @@ class _Solution:
             for at in places_in(bounds)
             if at in self._cells[sheet]
         }
-        self._block_at: dict[Address, tuple[Address, ...]] = {}
-        self._tasks: dict[str, tuple[Address, ...]] = {}
+        self._block_at: dict[Address, _Block] = {}
+        self._tasks: dict[str, _Block] = {}
         for name, area in data["tasks"].items():
             ((sheet, bounds, *_),) = parse(area, "").references
             cells = self._cells[sheet]
@@ -106,7 +107,7 @@ class _Solution:
             self._tasks[name] = self._keep([(sheet, *at) for at in places])
         self._sources = cache(self._find_sources)
 
-    def _keep(self, cells: list[Address]) -> tuple[Address, ...]:
+    def _keep(self, cells: list[Address]) -> _Block:
         block = tuple(sorted(cells))
         self._block_at |= dict.fromkeys(block, block)
         return block
@@ -122,7 +123,7 @@ class _Solution:
         ]
         return shape, self._allowed.get(at)
 
-    def _block(self, start: Address) -> tuple[Address, ...] | None:
+    def _block(self, start: Address) -> _Block | None:
         if start not in self._block_at and (kind := self._kind(start)):
             found, waiting = {start}, [start]
             while waiting:
@@ -135,7 +136,7 @@ class _Solution:
             self._keep(list(found))
         return self._block_at.get(start)
 
-    def _find_sources(self, block: tuple[Address, ...]) -> list[tuple[Address, ...]]:
+    def _find_sources(self, block: _Block) -> list[_Block]:
         formulas = (self._cells[at[0]][at[1:]].formula or "" for at in block)
         areas = {to[:2] for text in formulas for to in parse(text, block[0][0]).references}
         cells = {(sheet, *at) for sheet, bounds in areas for at in places_in(bounds)}
@@ -160,17 +161,15 @@ class _Solution:
                 found[name] = areas[0]
         return found
 
-    def _grid(self, block: tuple[Address, ...], name: str, is_cut_off: bool) -> Grid:
+    def _grid(self, block: _Block, name: str, needed: set[_Block]) -> Grid:
         sheet, places = block[0][0], [at[1:] for at in block]
         cells, title = [self._cells[sheet][at] for at in places], self._titles[sheet]
         values = [cell.value for cell in cells]
         if not name:
-            numbers = [
-                cell for cell in self._cells[sheet].values() if isinstance(cell.value, float)
-            ]
-            is_alone = len(numbers) == len(cells)
+            numbers = sum(isinstance(cell.value, float) for cell in self._cells[sheet].values())
+            is_alone = numbers == len(cells)
             name = title if is_alone else f"{title} {area_name(*places[0], *places[-1])}"
-        if is_cut_off:
+        if not needed.issuperset(self._sources(block)):  # so it stands as a given
             made_from = [(each[0][0], each[0][1:] + each[-1][1:]) for each in self._sources(block)]
             return Grid(name, title, places, values, [], range_like(values), "", made_from)
         formulas = [cell.formula for cell in cells if cell.formula]
@@ -181,31 +180,24 @@ class _Solution:
         numbers_at = self._find_numbers()
         names = {tuple(cells): name for name, cells in (numbers_at | self._tasks).items()}
         needed = parts_needed(list(self._tasks.values()), self._sources, len)
-        grids = {
-            block: self._grid(
-                block, names.get(block, ""), set(self._sources(block)) - {*needed} != set()
-            )
-            for block in needed
-        }
+        grids = {block: self._grid(block, names.get(block, ""), set(needed)) for block in needed}
         items = {
             item["block"].casefold(): item
             for section in self._data["lesson"]["section"]
             for item in section.get("item", ())
             if item.get("kind") == "task"
         }
-        marked = {name: items[name.casefold()] for name in self._tasks}
-        titles = unique_titles(
-            [item.get("title", name) for name, item in marked.items()], [*marked]
-        )
+        titles = [items[name.casefold()].get("title", name) for name in self._tasks]
+        tasks = []
+        for name, title in zip(self._tasks, unique_titles(titles, [*self._tasks]), strict=True):
+            item, grid = items[name.casefold()], grids[self._tasks[name]]
+            tasks.append(
+                MarkedTask(title, grid, item.get("new_sheet", False), item.get("hint", ""))
+            )
         added = [item["block"].lower() for item in items.values() if item.get("new_sheet")]
         rows, columns = zip(*(at for cells in self._cells.values() for at in cells), strict=True)
         return Scheme(
-            [
-                MarkedTask(title, grids[block], item.get("new_sheet", False), item.get("hint", ""))
-                for title, block, item in zip(
-                    titles, self._tasks.values(), marked.values(), strict=True
-                )
-            ],
+            tasks,
             {
                 grid: [grids[each] for each in self._sources(block) if grid.formulas]
                 for block, grid in grids.items()

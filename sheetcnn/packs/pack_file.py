@@ -133,8 +133,8 @@ def _record(data: Json) -> PackRecord:
     return record
 
 
-def find_pack_file(place: Path) -> Path:
-    """From the pack's folder, its teacher folder or the file itself."""
+def _find_pack_file(place: Path) -> Path:
+    """The pack.json, given the pack's folder, its teacher folder or the file itself."""
     for path in (place / PACK_FILE, place / "pack.json", place):
         if path.is_file():
             return path
@@ -143,7 +143,7 @@ def find_pack_file(place: Path) -> Path:
 
 def load_pack(place: Path, make_scheme: SchemeMaker | None = None) -> PackRecord:
     """A pack of format 1 is converted as it is read."""
-    path = find_pack_file(place)
+    path = _find_pack_file(place)
     try:
         data = json.loads(path.read_bytes())
         Table(data, str(path)).check_format(FORMAT)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from hashlib import sha256
+from itertools import count
 
 from sheetcnn.files import safe_name
 from sheetcnn.packs.names import spellings
@@ -52,7 +53,7 @@ def _places(pupils: list[Pupil], earlier: PackRecord) -> list[int]:
                 if is_free and not _are_namesakes(pupil, unclaimed[place]):
                     places[position] = place
                     del unclaimed[place]
-    new = iter(range(max(earlier.pupils, default=0) + 1, 1 << 30))
+    new = count(max(earlier.pupils, default=0) + 1)
     return [places.get(position) or next(new) for position in range(len(pupils))]
 
 

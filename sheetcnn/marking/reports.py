@@ -1,18 +1,46 @@
-"""report.pdf for the teacher, and feedback.pdf to cut up for the pupils."""
+"""marks.csv and report.pdf for the teacher, and feedback.pdf to cut up for the pupils."""
 
+import csv
 from collections import Counter
+from io import StringIO
 from typing import Any
 
+from sheetcnn.marking.diagnose import mistake_label
 from sheetcnn.marking.gradebook import Row, class_figures, common_mistakes, counted, task_titles
 from sheetcnn.marking.judge import Verdict
-from sheetcnn.marking.mistakes import mistake_label
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.packs.scheme import MARKS_PER_TASK
 from sheetcnn.paper.elements import number, rich
 from sheetcnn.paper.pdf import render_copies, unprintable
 from sheetcnn.words import entry, words
 
+_STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 _MOST_LESSONS, _MOST_NAMES, _LONGEST_NAME = 5, 12, 70
+
+
+def _inert(cell: str | int | None) -> str | int | None:
+    """Quotes do not stop a spreadsheet from running a text as a formula; an apostrophe does."""
+    is_risky = isinstance(cell, str) and cell.lstrip().startswith(_STARTS_A_FORMULA)
+    return f"'{cell}" if is_risky else cell
+
+
+def _csv_mark(verdict: Verdict | None) -> str | int | None:
+    return None if verdict is None else "?" if verdict.doubt else verdict.marks
+
+
+def marks_csv(rows: list[Row], titles: list[str], separator: str) -> bytes:
+    """The marks for a mark book, with a byte order mark, by which Excel knows UTF-8."""
+    lines: list[list[str | int | None]] = [
+        ["pupil", "file", "score", "out_of", "mistakes", *titles]
+    ]
+    for row in rows:
+        said = " ".join([*row.notes, *row.doubts, *row.mistakes])
+        marks = [_csv_mark(row.tasks.get(title)) for title in titles]
+        lines.append([row.pupil, row.file, row.score, row.out_of, said, *marks])
+    text = StringIO()
+    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([map(_inert, line) for line in lines])
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _short(text: str) -> str:
