@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.files import writing, writing_folder
+from sheetcnn.files import is_clutter, writing, writing_folder
 
 
 def test_a_stale_file_may_be_a_new_one_by_another_name(tmp_path):
@@ -28,3 +28,8 @@ def test_a_path_that_windows_refuses_gets_its_remedy(tmp_path, monkeypatch, code
     with pytest.raises(SheetcnnError, match=remedy), writing(tmp_path / "a.ods", force=False):
         pass
     assert not list(tmp_path.iterdir())
+
+
+def test_what_systems_and_spreadsheets_leave_in_a_folder_is_clutter():
+    assert all(map(is_clutter, [".DS_Store", "Icon\r", "Thumbs.db", "~$a.xlsx", ".~lock.a.ods#"]))
+    assert not any(map(is_clutter, ["Icon", "icon.png", "~a.xlsx"]))

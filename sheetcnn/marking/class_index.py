@@ -92,7 +92,7 @@ class ClassIndex:
         return list(map(self._match, found))
 
     def called(self, name: str, likely: Match) -> list[Match]:
-        """Whom a course site means by this name. It may add or leave out a middle name.
+        """The pupils whom a course site means by this name. It may add or leave out a middle name.
 
         A single word is enough only for the `likely` pupils, whose workbook it is.
         """

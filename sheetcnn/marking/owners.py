@@ -74,7 +74,7 @@ class Owners:
     def _find_uploads(
         self, submissions: list[Submission], names: dict[str, str]
     ) -> dict[Submission, Upload]:
-        """Folders like those of Teams are the teacher's own if they hold several pupils' work."""
+        """Each file's upload. A Teams-like folder of several pupils' work is the teacher's own."""
         possible = {each: list(possible_uploads(each.file.parts)) for each in submissions}
         codes, workbooks = defaultdict[str, set[str]](set), Counter[tuple[str, object]]()
         for each, uploads in possible.items():
@@ -103,7 +103,7 @@ class Owners:
         return frozenset(group.pupils if group else ())
 
     def _uploader(self, upload: Upload, issued: Match) -> list[Match]:
-        """The name comes before the ID, since a site's IDs need not be those of the list."""
+        """Who uploaded it. The name outweighs the ID, since a site's IDs need not be the list's."""
         index, likely = self._index, issued if upload.is_person else frozenset()
         by_name = index.called(upload.name, likely) or index.named_in(upload.other_name)
         by_id = next(filter(None, map(index.with_id, upload.ids)), None)
@@ -192,7 +192,7 @@ class Owners:
         return Owner(places, group.code, notes=tuple(notes))
 
     def _unlisted(self, submission: Submission) -> Owner:
-        """The uploader's name stands in, or the file's, or its folder's if each pupil has one."""
+        """An owner who is not on the list, named after the uploader, the file or its own folder."""
         (stem, folders), upload = _path(submission), self._uploads.get(submission)
         group = self._record.groups.get(submission.code) or self._index.group_of_file(stem)
         code = group.code if group and group.place else ""

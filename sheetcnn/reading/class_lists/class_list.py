@@ -114,7 +114,7 @@ def _layout(
 
 
 def _with_typed_commas(rows: Rows, table: TextTable) -> Rows:
-    """Lines of "Last, First" are one column."""
+    """Join lines of "Last, First", which were split at the comma, into one column."""
     if table.separator.startswith(",") and width_of(rows) == 2:
         is_typed = table.separator == ", " or 2 * sum(len(row) == 1 for _, row in rows) >= len(rows)
         if is_typed and all(is_wordy(cell) for _, row in rows for cell in row):

@@ -25,7 +25,7 @@ def width_of(rows: Rows) -> int:
 
 
 def only_cell(row: list[str]) -> str:
-    """Empty if the row has several filled cells."""
+    """The row's one filled cell, or an empty text if it has several."""
     return row[-1] if sum(map(bool, row)) == 1 else ""
 
 
@@ -34,14 +34,14 @@ def has_digit(text: str) -> bool:
 
 
 def is_wordy(cell: str) -> bool:
-    """Could be a name: not a number, a date, a code such as S1042 or 10A, or an e-mail address."""
+    """Whether it could be a name: not a number, a date, a code like 10A or an e-mail address."""
     if "@" in cell or DATE.fullmatch(cell) or (len(cell) == 1 and cell.isascii()):
         return False
     return any(any(map(str.isalpha, word)) and not has_digit(word) for word in cell.split())
 
 
 def holds_names(rows: Rows, column: int) -> bool:
-    """Mostly words, and not the same few again and again as a class or a gender is."""
+    """Whether the column is mostly words, and not the same few, as a class or a gender is."""
     cells = filled(rows, column)
     words = [cell for cell in cells if is_wordy(cell)]
     if 2 * len(words) <= len(cells) or 2 * len(cells) < len(rows):

@@ -116,7 +116,7 @@ def _repeats(rows: Rows, whole: int, part: int) -> bool:
 
 
 def _are_single_words(names: list[str]) -> bool:
-    """A whole Chinese, Japanese or Korean name has no space in it, so those do not count."""
+    """Whether most are one word. Chinese, Japanese and Korean names, having no space, are not."""
     return 2 * sum(bool(re.fullmatch(r"[^\s,\u3040-\ud7af]+", name)) for name in names) > len(names)
 
 

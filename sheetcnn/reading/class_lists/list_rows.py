@@ -88,7 +88,7 @@ def starts_with_heading(rows: Rows) -> bool:
 
 
 def _is_data(cell: str) -> bool:
-    """A number, a code, a date such as 3 May 2012, or an e-mail address."""
+    """Whether it is a number, a code, a date such as 3 May 2012, or an e-mail address."""
     return "@" in cell or has_digit(cell)
 
 
@@ -140,7 +140,7 @@ def without_footer(rows: Rows) -> Rows:
 
 
 def _next_section(rows: Rows) -> int:
-    """Teams' attendance report goes on with "3. In-Meeting Activities" and a second table."""
+    """Where the list ends. Teams goes on with "3. In-Meeting Activities" and a second table."""
     for index in range(1, len(rows) - 1):
         if re.match(r"\d\. ", only_cell(rows[index][1])) and len(_roles(rows[index + 1][1])) > 1:
             return index
@@ -179,7 +179,7 @@ def name_in(row: list[str], columns: list[int]) -> str:
 
 
 def _is_no_pupil(name: str, row: list[str], roles: list[str | None]) -> bool:
-    """A row of points or dates, a course site's dummy account, or a teacher."""
+    """Whether it is a row of points or dates, a course site's dummy account, or a teacher."""
     cells = list(zip(roles, row, strict=False))
     if is_listed(name, "label"):  # but Date is a surname too
         is_known = any(cell and role in ("id", "other_id", "email") for role, cell in cells)
@@ -201,7 +201,7 @@ def _lacks_name(row: list[str]) -> bool:
 
 
 def _rejoin(row: list[str], columns: list[int], is_certain: bool, where: str) -> list[str]:
-    """A row with one cell too many, as "Last, First" without quotation marks gives."""
+    """Mend or refuse a row with one cell too many, as an unquoted "Last, First" gives."""
     if not is_wordy(cell_at(row, columns[-1] + 1)):
         return row
     if is_certain:

@@ -118,7 +118,7 @@ def check_spelling(names: list[tuple[int, str]], found: list[Reading], path: Pat
 
 
 def _is_impossible(name: str) -> bool:
-    """It has a symbol for a letter, or an accented capital inside a word."""
+    """Whether it has a symbol for a letter, or an accented capital inside a word."""
     pairs = pairwise(name)
     has_capital = any(a.islower() and b.isupper() and not b.isascii() for a, b in pairs)
     return has_capital or bool(SYMBOL_FOR_LETTER.search(name))

@@ -72,7 +72,7 @@ def _read_names(table: Table, usual: dict[str, str]) -> dict[str, Any]:
 
 
 def _read_inputs(table: Table, previous: str) -> tuple[str, ...]:
-    """Empty if it takes just the layer before it."""
+    """The names of a layer's inputs, or none if it takes just the layer before it."""
     inputs = table.texts("inputs", [previous])
     if not inputs:
         raise table.wrong("inputs", "a list of the names of earlier layers")

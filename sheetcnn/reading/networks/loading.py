@@ -44,8 +44,12 @@ def load_network(
             f"{path} is not a network file. Give the network's .toml, or export the model as .onnx."
         )
     if path.suffix.lower() == ".onnx":
-        from sheetcnn.reading.onnx.importing import import_onnx
-
+        try:
+            from sheetcnn.reading.onnx.importing import import_onnx
+        except ImportError as error:
+            raise SheetcnnError(
+                f"Reading {path} needs the onnx package. Install it with: pip install onnx"
+            ) from error
         network = import_onnx(path, scaling)
     else:
         network = _read_network(path, scaling)

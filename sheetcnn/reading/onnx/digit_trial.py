@@ -150,7 +150,7 @@ def _shares(network: Network, way: _Way, digits: Array) -> Array:
 
 @cache
 def _digits(shape: Shape) -> Array:
-    """0 to 9 and round again, as MNIST's are prepared."""
+    """Drawn digits, 0 to 9 repeated, prepared as MNIST's are."""
     rng, (channels, height, width) = np.random.default_rng(0), shape
     grids = [centred(bold_digit(number % 10, rng), (width, height)) for number in range(NEAT)]
     return np.stack(grids)[:, None].repeat(channels, axis=1)

@@ -62,7 +62,7 @@ def _from_ink(band: Image.Image, size: tuple[int, int]) -> tuple[Array, Flaw | N
 
 
 def grid_flaw(grid: Array) -> Flaw | None:
-    """For greys from 0 to 255 that are already light on black."""
+    """Why a grid is not one digit, if it is not. Its greys, 0 to 255, are light on black."""
     if np.ptp(grid) < BLACK:
         return Flaw.NO_INK
     rows, columns = np.nonzero(grid > grid.max() / 4)
@@ -160,7 +160,7 @@ def _has_blob(digit: Mark, width: float) -> bool:
 
 
 def _has_even_edges(greys: Array, ink: Array) -> bool:
-    """A pen's edge is about as sharp all the way round; shading fades out on one side."""
+    """Whether the edge is as sharp all round as a pen's. Shading fades out on one side."""
     edge = ink & thicken(~ink, 1)
     if min(ink.shape) < 2 or not edge.any():
         return True

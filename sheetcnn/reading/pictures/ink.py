@@ -97,7 +97,7 @@ def _slide(pick: np.ufunc, values: Array, radius: int) -> Array:
 
 
 def _is_light_on_dark(band: Image.Image) -> bool:
-    """Chalk or a screen, rather than pen in a dim photo: the marks near the middle are light."""
+    """Whether the marks near the middle are light, as chalk is and pen in a dim photo is not."""
     small = band.resize(size_within(band.size, (512, 512)), BOX)
     grey = np.asarray(small)
     if np.quantile(grey, 0.25) >= 128:

@@ -46,7 +46,7 @@ class Mark:
 
 
 def find_marks(ink: Array) -> list[Mark]:
-    """The main mark comes first, and specks are left out."""
+    """The marks that the ink forms, with the main one first and without specks."""
     step = ceil(max(ink.shape) / PATCHES)
     ink = np.pad(ink, [(0, -side % step) for side in ink.shape])
     mass = ink.reshape(-1, step, ink.shape[1] // step, step).sum(axis=(1, 3))
@@ -89,14 +89,14 @@ def are_several(marks: list[Mark]) -> bool:
 
 
 def _could_be_another(mark: Mark, main: Mark) -> bool:
-    """It is about as tall, and is no ruled line, margin or edge of the page."""
+    """Whether it is about as tall, and is no ruled line, margin or edge of the page."""
     height, width = mark.size
     is_line = mark.length < 1.5 and (mark.at_edge or height > 2 * main.side)
     return bool(height >= main.size[0] / 2 and width < WIDEST * height and not is_line)
 
 
 def _are_two(one: Mark, other: Mark, both: Mark) -> bool:
-    """Two digits, and not two parts of a broken one, which are close and fill one digit's box."""
+    """Whether they are two digits. Parts of a broken one are close, and fill one digit's box."""
     down, across = one.gaps(other)
     height, width = both.size
     lower, taller = sorted((one.size[0], other.size[0]))

@@ -29,7 +29,7 @@ def readings(data: bytes, encodings: Sequence[str] = WESTERN) -> list[Reading]:
 
 
 def read_as(data: bytes, encoding: str, confidence: float = 1) -> Reading | None:
-    """None if the bytes are not text in that encoding."""
+    """The bytes as text, or None if they are not text in that encoding."""
     with suppress(UnicodeError):
         text = data.decode(encoding).removeprefix("\ufeff")
         if "\0" not in text:

@@ -12,7 +12,7 @@ from sheetcnn import catalogue
 from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError, quote
 from sheetcnn.limits import MAX_SIDE
-from sheetcnn.reading.tables.rows import TABLE_ENDINGS, TextTable, read_table
+from sheetcnn.reading.tables.rows import TABLE_ENDINGS, read_table
 
 # Dashes that word processors put for a minus, and invisible characters that pasting brings.
 TIDY = str.maketrans(
@@ -72,15 +72,7 @@ def read_kernel(name_rows_or_file: str | Path) -> Array:
         if not typed or isinstance(name_rows_or_file, Path) or text.endswith(TABLE_ENDINGS):
             raise
         return parse_grid(text, "The kernel")
-    if path in catalogue.built_in("kernels").values():
-        _title, rows = path.read_text(encoding="utf-8").split("\n", 1)
-        return parse_grid(rows)
-    return _from_table(read_table(path, usual_sheet="Kernel"), str(path), "Kernel")
-
-
-def read_grid(path: str | Path, sheet: str | None = None) -> Array:
-    """The grid in a file; of a workbook, that on `sheet`, or Input, or its only filled sheet."""
-    return _from_table(read_table(Path(path), sheet, "Input"), str(path), sheet or "Input")
+    return read_grid(path, "Kernel")
 
 
 def parse_grid(text: str, name: str = "The grid") -> Array:
@@ -97,7 +89,9 @@ def _split_lines(lines: list[str]) -> list[list[str]]:
     return [re.split(between, line) if line else [] for line in lines]
 
 
-def _from_table(table: TextTable, name: str, own_sheet: str) -> Array:
+def read_grid(path: str | Path, own_sheet: str = "Input") -> Array:
+    """The grid in a file; of a workbook, that on `own_sheet`, or else on its only filled sheet."""
+    table, name = read_table(Path(path), own_sheet), str(path)
     cells = table.rows
     if any(re.search(r"\d\]?\s+\[?[-+−–.]?\d|^\[", c) for c in _wordless_cells(cells)):
         # The numbers are parted by spaces, so the reader's separator was something else.
@@ -190,7 +184,7 @@ def _without_surroundings(rows: FilledRows, name: str) -> FilledRows:
 
 
 def _is_writing(row: list[str], width: int) -> bool:
-    """A title, heading or note. A row of numbers with one slip in it is not."""
+    """Whether the row is a title, heading or note. A row of numbers with one slip in it is not."""
     filled = [cell for cell in row if cell]
     if _number(filled[0]) is not None and (not width or len(row) >= width or _is_numbers(row)):
         return False

@@ -32,12 +32,9 @@ class TextTable:
 
 
 def read_table(
-    path: Path,
-    sheet: str | None = None,
-    usual_sheet: str = "",
-    decode: Callable[[bytes], list[Reading]] = readings,
+    path: Path, usual_sheet: str = "", decode: Callable[[bytes], list[Reading]] = readings
 ) -> TextTable:
-    """Of a workbook, read `sheet`; or else `usual_sheet` if it is there; or the only filled one."""
+    """Of a workbook, read `usual_sheet` if it is there, or else the only filled one."""
     try:
         with path.open("rb") as file:
             data = file.read(4)
@@ -47,7 +44,7 @@ def read_table(
     except OSError as error:
         raise cannot_open(path, error) from error
     if is_workbook or path.suffix.lower() in (".xlsx", ".ods"):
-        return _read_sheet(path, sheet, usual_sheet)
+        return _read_sheet(path, usual_sheet)
     if len(data) > MAX_TEXT_BYTES:
         raise SheetcnnError(
             f"{path} is past the limit of {MAX_TEXT_BYTES // 1_000_000} MB. Use a smaller table."
@@ -78,7 +75,7 @@ def _split_text(text: str, name: str) -> TextTable:
 
 
 def _within_limits(text: str, name: str) -> str:
-    """Without its closing empty rows, of which a spreadsheet may save a million."""
+    """Drop closing empty rows, of which a spreadsheet may save a million, and check the size."""
     filled = len(text.rstrip("".join(SEPARATORS) + " \r\n"))
     text = text[:filled] + re.split(r"(?<=[\r\n])", text[filled:], maxsplit=1)[0]
     if max(map(text.count, "\r\n")) > MAX_TEXT_ROWS:
@@ -135,15 +132,10 @@ def _trim(row: list[str]) -> list[str]:
     return row
 
 
-def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> TextTable:
+def _read_sheet(path: Path, usual_sheet: str) -> TextTable:
     from sheetcnn.spreadsheet.read.workbook import read_workbook
 
-    wanted = (sheet or usual_sheet).casefold()
-    book = read_workbook(path, sheets=lambda name: name.casefold() == wanted)
-    if not book and sheet:
-        raise SheetcnnError(
-            f"{path} has no sheet named {sheet}. Its sheets are {', '.join(book.sheet_names)}."
-        )
+    book = read_workbook(path, sheets=lambda name: name.casefold() == usual_sheet.casefold())
     names = list(book)
     if not book:
         book = read_workbook(path)

@@ -151,6 +151,6 @@ def test_a_file_that_is_not_onnx(tmp_path, content):
 def test_the_missing_extra_is_explained(tmp_path, monkeypatch):
     (tmp_path / "model.onnx").touch()
     monkeypatch.setitem(sys.modules, "onnx", None)
-    monkeypatch.delitem(sys.modules, "sheetcnn.reading.onnx.graph", raising=False)
+    monkeypatch.delitem(sys.modules, "sheetcnn.reading.onnx.importing", raising=False)
     with pytest.raises(SheetcnnError, match="pip install onnx"):
         load_network(tmp_path / "model.onnx")
