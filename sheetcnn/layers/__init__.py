@@ -1,13 +1,15 @@
 """A file for each kind of layer: its settings, its shape, and its formulas forward and backward.
 
-A formula sees cells and never values. Axes before a layer's own, such as steps or pictures,
-broadcast. A backward formula's `gradient` is the loss's gradient at the layer's `result`.
+A formula sees cells and never values. A backward formula's `gradient` is the loss's gradient at
+the layer's `result`. A formula that lessons also use is a function, with steps or pictures as
+leading axes that broadcast.
 """
 
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+from sheetcnn.layers.scale import Scale
 from sheetcnn.network.layer import Layer
 from sheetcnn.network.scaling import Scaling
 
@@ -25,4 +27,4 @@ def kinds() -> dict[str, type[Layer]]:
 
 def scaling_layer(scaling: Scaling, name: str = "") -> Layer:
     """The layer that does this scaling."""
-    return next(layer for kind in kinds().values() if (layer := kind.from_scaling(name, scaling)))
+    return Scale(name, scaling.divisor, scaling.mean, scaling.std)

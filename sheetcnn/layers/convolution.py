@@ -9,7 +9,7 @@ from sheetcnn.layers.dense import plus_bias
 from sheetcnn.layers.pad import SIDES, Pad, read_sides, same_padding
 from sheetcnn.limits import MAX_CELLS
 from sheetcnn.network.cells import BackwardCells, ForwardCells, Operands, Rule, Working
-from sheetcnn.network.layer import Layer, Pair, Weighted, Window, read_pair
+from sheetcnn.network.layer import Layer, Pair, Sliding, Weighted, read_pair
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range, total
 from sheetcnn.spreadsheet.functions import COLUMNS, OFFSET, ROWS, SUM, SUMPRODUCT
 from sheetcnn.toml_table import Table
@@ -18,7 +18,7 @@ MAPS_IN_A_FORMULA = 64  # so many SUMPRODUCTs fit Excel's longest formula
 
 
 @dataclass(frozen=True)
-class Convolution(Weighted):
+class Convolution(Weighted, Sliding):
     """Weights are (kernels, channels, rows, columns), and are not flipped."""
 
     kernels: int
@@ -55,7 +55,7 @@ class Convolution(Weighted):
         return None if pad.output_shape(shape) == shape else pad
 
     def output_shape(self, shape: Shape) -> Shape:
-        return self.kernels, *self._slide(shape, "kernel", self.size, self.stride)
+        return self.kernels, *self._slide(shape, "kernel")
 
     def weights_shape(self, shape: Shape) -> Shape:
         return self.kernels, self._maps(shape)[0], *self.size
@@ -73,16 +73,15 @@ class Convolution(Weighted):
         )
 
     def backward(self, cells: BackwardCells) -> Formula:
+        """The same sliding again: the flipped kernels over the gradient, spread out and padded."""
         spread, flipped = self._spread(cells), self._flipped(cells)
         if self.kernels <= MAPS_IN_A_FORMULA:
-            return convolution_back(spread, flipped)
+            return convolution(spread, flipped, None, (1, 1))
         parts = []
         for number, first in enumerate(range(0, self.kernels, MAPS_IN_A_FORMULA), 1):
             some = slice(first, min(first + MAPS_IN_A_FORMULA, self.kernels))
-            name, formula = (
-                f"Part {number} {self.name}",
-                convolution_back(spread[some], flipped[:, some]),
-            )
+            name = f"Part {number} {self.name}"
+            formula = convolution(spread[some], flipped[:, some], None, (1, 1))
             note = self.say("part", source=cells.source.sheet, first=first + 1, last=some.stop)
             part = Working("part", self, name, note, formula, "input gradients", some)
             parts.append(cells.add_sheet(part))
@@ -91,7 +90,7 @@ class Convolution(Weighted):
     def learn(self, cells: BackwardCells) -> tuple[Formula, Formula]:
         first_to_last = tuple(slice(part.start, part.stop) for part in self._places(cells.gradient))
         weights = convolution_learn(cells.source, self._spread(cells)[first_to_last], self.size)
-        return weights, convolution_learn_bias(cells.gradient)
+        return weights, SUM(cells.gradient.span(-2, -1))
 
     def _places(self, gradient: Cells) -> tuple[slice, ...]:
         """Where the gradient lies on the Spread sheet: a stride apart, inside a border."""
@@ -111,17 +110,10 @@ class Convolution(Weighted):
 
     def note(self, cells: Operands) -> str:
         key, channels = "note_bias" if cells.bias else "note", cells.source.shape[0]
-        sentences = [
-            self.say(key, source=cells.source.sheet, count=channels),
-            self._moves(self.stride),
-        ]
+        sentences = [self.say(key, source=cells.source.sheet, count=channels), self._moves()]
         if self.kernels > 1:
             sentences.append(self.say("map_each"))
         return " ".join(sentences)
-
-    @property
-    def window(self) -> Window:
-        return Window(self.size, self.stride)
 
 
 def convolution(source: Cells, kernels: Cells, bias: Cells | None, stride: Pair) -> Formula:
@@ -135,20 +127,11 @@ def convolution(source: Cells, kernels: Cells, bias: Cells | None, stride: Pair)
     return plus_bias(sums, bias and bias.fixed()[..., None, None])
 
 
-def convolution_back(spread: Cells, flipped: Cells) -> Formula:
-    """The same sliding again: the flipped kernels over the gradient, spread out and padded."""
-    return convolution(spread, flipped, None, (1, 1))
-
-
 def convolution_learn(source: Cells, spread: Cells, size: Pair) -> Formula:
     """A weight's gradient: the inputs that it met, each times the gradient of what it made."""
     height, width = spread.shape[-2:]
     met = source.window((height, width))[..., None, :, : size[0], : size[1]]
     return SUMPRODUCT(met, spread.fixed().span(-2, -1)[..., None, None, None])
-
-
-def convolution_learn_bias(gradient: Cells) -> Formula:
-    return SUM(gradient.span(-2, -1))
 
 
 def convolution_to_fill(source: Cells, kernels: Cells, bias: Cells | None, stride: Pair) -> Formula:

@@ -39,10 +39,13 @@ class Dense(Weighted):
         return dense(cells.source, cells.weights, cells.bias)
 
     def backward(self, cells: BackwardCells) -> Formula:
-        return dense_back(cells.weights, cells.gradient_row())
+        """Each of an input's weights times the gradient of the number that it fed, all added up."""
+        return SUMPRODUCT(cells.weights.span(-2), cells.gradient_row().whole())
 
     def learn(self, cells: BackwardCells) -> tuple[Formula, Formula]:
-        return dense_learn(cells.source, cells.gradient_row()), cells.gradient
+        """A weight's gradient: its input times the gradient of the number that it fed."""
+        inputs, gradient = cells.source.fixed(rows=False), cells.gradient_row().fixed(columns=False)
+        return inputs * gradient[:, None], cells.gradient
 
     def note(self, cells: Operands) -> str:
         return self.say("note_bias" if cells.bias else "note", source=cells.source.sheet)
@@ -58,13 +61,3 @@ def plus_bias(formula: Formula, bias: Cells | None) -> Formula:
 def dense(source: Cells, weights: Cells, bias: Cells | None) -> Formula:
     """Each input times its weight, all added up."""
     return plus_bias(SUMPRODUCT(source.fixed().span(-1)[..., None], weights.span(-1)), bias)
-
-
-def dense_back(weights: Cells, gradient_row: Cells) -> Formula:
-    """Each of an input's weights times the gradient of the number that it fed, all added up."""
-    return SUMPRODUCT(weights.span(-2), gradient_row.fixed().span(-1)[..., None])
-
-
-def dense_learn(source: Cells, gradient_row: Cells) -> Formula:
-    """A weight's gradient: its input times the gradient of the number that it fed."""
-    return source.fixed(rows=False)[..., None, :] * gradient_row.fixed(columns=False)[..., None]

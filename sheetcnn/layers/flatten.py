@@ -1,15 +1,13 @@
 """Flattening: maps become one list."""
 
-from dataclasses import dataclass
 from math import prod
 
 from sheetcnn.arrays import Shape
 from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Layer
-from sheetcnn.spreadsheet.formula import Cells, Formula
+from sheetcnn.spreadsheet.formula import Formula
 
 
-@dataclass(frozen=True)
 class Flatten(Layer):
     """Map by map, row by row."""
 
@@ -22,15 +20,7 @@ class Flatten(Layer):
         return (prod(shape),)
 
     def forward(self, cells: ForwardCells) -> Formula:
-        return flatten(cells.source)
+        return cells.source.reshape(-1)
 
     def backward(self, cells: BackwardCells) -> Formula:
-        return flatten_back(cells.source, cells.gradient)
-
-
-def flatten(source: Cells) -> Formula:
-    return source.reshape(-1)
-
-
-def flatten_back(source: Cells, gradient: Cells) -> Formula:
-    return gradient.reshape(*source.shape)
+        return cells.gradient.reshape(*cells.source.shape)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.network.cells import BackwardCells, ForwardCells, Operands, Rule, Working, addresses
-from sheetcnn.network.layer import Layer, Pair, Window, read_pair
+from sheetcnn.network.layer import Pair, Sliding, read_pair
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range
 from sheetcnn.spreadsheet.functions import (
     ADDRESS,
@@ -33,7 +33,7 @@ _NO_DOLLARS = 4  # ADDRESS then gives B3 rather than $B$3
 
 
 @dataclass(frozen=True)
-class Pool(Layer):
+class Pool(Sliding):
     mode: PoolMode = "max"
     size: Pair = (2, 2)
     stride: Pair = (2, 2)
@@ -49,7 +49,7 @@ class Pool(Layer):
         return {"mode": mode, "size": size, "stride": read_pair(table, "stride", size)}
 
     def output_shape(self, shape: Shape) -> Shape:
-        return shape[0], *self._slide(shape, "pool window", self.size, self.stride)
+        return shape[0], *self._slide(shape, "pool window")
 
     def working_cells(self, shape: Shape) -> int:
         result = self.output_shape(shape)
@@ -82,10 +82,7 @@ class Pool(Layer):
         return self.say(f"{self.mode}.summary")
 
     def note(self, cells: Operands) -> str:
-        sentences = [
-            self.say(f"{self.mode}.note", source=cells.source.sheet),
-            self._moves(self.stride),
-        ]
+        sentences = [self.say(f"{self.mode}.note", source=cells.source.sheet), self._moves()]
         sides = zip(cells.source.shape[1:], self.size, self.stride, strict=True)
         if any((length - size) % step for length, size, step in sides):
             sentences.append(self.say("leftover"))
@@ -105,10 +102,6 @@ class Pool(Layer):
     @property
     def overlaps(self) -> bool:
         return any(side > step for side, step in zip(self.size, self.stride, strict=True))
-
-    @property
-    def window(self) -> Window:
-        return Window(self.size, self.stride)
 
     def commutes(self, flips: bool, shifts: bool) -> bool:
         return self.mode == "average" or not flips
@@ -140,20 +133,16 @@ def pool_back(source: Cells, layer: Pool, gradient: Cells, winners: Cells | None
     inside = (slice(None), rows[:, None], columns)
     if winners is None:
         return Rule(average_pool_back(windows(gradient), layer.size), inside)
+    # The winner takes the gradient. Where windows overlap, all that a cell won add up.
     own = addresses(source[inside])
-    return Rule(max_pool_back(own, windows(winners), windows(gradient)), inside)
-
-
-def max_pool_back(addresses: Array, winners: Cells | Range, gradient: Cells | Range) -> Formula:
-    """The winner takes the gradient. Ranges stand for overlapping windows, which add up."""
-    if isinstance(winners, Range):
-        return SUMIF(winners, addresses, gradient)
-    return IF(winners.equals(addresses), gradient, 0)
+    if layer.overlaps:
+        return Rule(SUMIF(windows(winners), own, windows(gradient)), inside)
+    return Rule(IF(windows(winners).equals(own), windows(gradient), 0), inside)
 
 
 def average_pool_back(gradient: Cells | Range, size: Pair) -> Formula:
     """Every cell of a window takes an equal share."""
-    return (SUM(gradient) if isinstance(gradient, Range) else gradient) / int(np.prod(size))
+    return (SUM(gradient) if isinstance(gradient, Range) else gradient) / prod(size)
 
 
 def winner(source: Cells, result: Cells, size: Pair, stride: Pair) -> Formula:

@@ -1,14 +1,11 @@
 """ReLU: negative numbers become 0."""
 
-from dataclasses import dataclass
-
 from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Activation
 from sheetcnn.spreadsheet.formula import Formula, Term
 from sheetcnn.spreadsheet.functions import IF, MAX
 
 
-@dataclass(frozen=True)
 class ReLU(Activation):
     """The larger of each number and zero."""
 

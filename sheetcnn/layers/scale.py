@@ -9,27 +9,23 @@ from sheetcnn.arrays import Shape
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Layer
-from sheetcnn.network.scaling import UNSCALED, GivenScaling, Scaling, read_scaling
+from sheetcnn.network.scaling import UNSCALED, Scaling, read_scaling
 from sheetcnn.spreadsheet.formula import Cells, Formula, Term
 from sheetcnn.toml_table import Table
 
 
 @dataclass(frozen=True)
-class Scale(Layer):
-    """Its fields are those of `Scaling`: (x / divisor − mean) / std."""
-
-    divisor: float = 255
-    mean: tuple[float, ...] = (0,)
-    std: tuple[float, ...] = (1,)
+class Scale(Scaling, Layer):
+    """A scaling as a layer."""
 
     kind = "scale"
     default_name = "Scaled"
 
     @classmethod
     def read_settings(cls, table: Table, weights: Shape) -> dict[str, Any]:
-        if (given := read_scaling(table)) == GivenScaling():
+        if not (given := read_scaling(table)):
             raise table.error("divide_by", "is missing. Give it, or a mean or a std.")
-        return asdict(given.over(UNSCALED))
+        return asdict(UNSCALED) | given
 
     def settings(self) -> dict[str, Any]:
         parts = {"mean": self.mean, "std": self.std}
@@ -49,31 +45,21 @@ class Scale(Layer):
         return scale(cells.source, self)
 
     def backward(self, cells: BackwardCells) -> Formula:
-        return scale_back(cells.gradient, self)
+        """The same divisions. Subtracting a constant changes no slope."""
+        return scale(cells.gradient, replace(self, mean=(0,)))
 
     def say(self, key: str, **values: object) -> str:
-        back_steps = replace(self.scaling, mean=(0,)).in_words()
-        way = "normalising" if self.scaling.normalises else "dividing"
-        return super().say(
-            f"{way}.{key}", steps=self.scaling.in_words(), back_steps=back_steps, **values
-        )
-
-    def summary(self) -> str:
-        return super().summary().capitalize()
-
-    def back_summary(self) -> str:
-        return super().back_summary().capitalize()
+        back_steps = replace(self, mean=(0,)).in_words()
+        way = "normalising" if self.normalises else "dividing"
+        text = super().say(f"{way}.{key}", steps=self.in_words(), back_steps=back_steps, **values)
+        return text.capitalize() if key.endswith("summary") else text
 
     @property
     def scaling(self) -> Scaling:
         return Scaling(self.divisor, self.mean, self.std)
 
-    @classmethod
-    def from_scaling(cls, name: str, scaling: Scaling) -> Layer:
-        return cls(name, **asdict(scaling))
-
     def white_after(self, white: float) -> float | None:
-        return None if self.scaling.normalises else white / self.divisor
+        return None if self.normalises else white / self.divisor
 
 
 def _by_channel(numbers: tuple[float, ...], cells: Cells) -> Term:
@@ -84,13 +70,8 @@ def _by_channel(numbers: tuple[float, ...], cells: Cells) -> Term:
 
 def scale(source: Cells, layer: Scale) -> Formula:
     """Divide, subtract the mean, and divide by the standard deviation. Idle steps are left out."""
-    is_idle = layer.divisor == 1 and layer.scaling.normalises
+    is_idle = layer.divisor == 1 and layer.normalises
     formula = source if is_idle else source / layer.divisor
     if any(layer.mean):
         formula = formula - _by_channel(layer.mean, source)
     return formula if set(layer.std) == {1} else formula / _by_channel(layer.std, source)
-
-
-def scale_back(gradient: Cells, layer: Scale) -> Formula:
-    """The same divisions. Subtracting a constant changes no slope."""
-    return scale(gradient, replace(layer, mean=(0,)))

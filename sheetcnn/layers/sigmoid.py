@@ -1,7 +1,5 @@
 """The sigmoid: every number is squeezed to between 0 and 1."""
 
-from dataclasses import dataclass
-
 from sheetcnn.network.cells import BackwardCells, ForwardCells
 from sheetcnn.network.layer import Activation
 from sheetcnn.spreadsheet.formula import Cells, Formula, Term
@@ -10,7 +8,6 @@ from sheetcnn.spreadsheet.functions import EXP, MAX
 SIGMOID_FLOOR = -700  # e^700 is near the largest number that a sheet can hold
 
 
-@dataclass(frozen=True)
 class Sigmoid(Activation):
     """1 / (1 + e^−z), between 0 and 1."""
 

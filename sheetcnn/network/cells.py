@@ -64,10 +64,6 @@ class BackwardCells(Operands):
     gradient_row: Callable[[], Cells]  # `gradient` laid as a row, under a matrix's gradients
 
 
-def as_rule(rule: Formula | Rule) -> Rule:
-    return rule if isinstance(rule, Rule) else Rule(rule)
-
-
 def addresses(cells: Cells) -> Array:
     """Each cell's address as text, such as B3."""
     return np.array([address(*place) for place in cells.places()]).reshape(cells.shape)

@@ -9,7 +9,7 @@ from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import MAX_CELLS, MAX_WEIGHT
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
-from sheetcnn.network.names import has_control_characters
+from sheetcnn.network.names import CONTROL_CHARACTER
 
 BOX_MAPS = 5  # x, y, w, h and confidence
 
@@ -18,7 +18,7 @@ def check_network(network: Network, source: str) -> Network:
     """The same network, or an error that names `source`, the file it came from."""
     try:
         _check_names(network)
-        _check_size(network)
+        check_cells(sum(map(prod, [*network.shapes(), *weight_shapes(network).values()])))
         check_weights(network)
         _check_labels(network)
     except SheetcnnError as error:
@@ -43,10 +43,6 @@ def check_cells(
         raise SheetcnnError(
             f"The workbook needs at least {cells:,} cells, and the limit is {MAX_CELLS:,}. {remedy}"
         )
-
-
-def _check_size(network: Network) -> None:
-    check_cells(sum(map(prod, [*network.shapes(), *weight_shapes(network).values()])))
 
 
 def _check_names(network: Network) -> None:
@@ -84,7 +80,7 @@ def _check_labels(network: Network) -> None:
     labels, shape = network.labels, network.shapes()[-1]
     seen = set()
     for label in labels:
-        if not label.strip() or has_control_characters(label) or label in seen:
+        if not label.strip() or CONTROL_CHARACTER.search(label) or label in seen:
             raise SheetcnnError(
                 f"The label {label!r} is empty, repeated or not plain text on one line. Change it."
             )

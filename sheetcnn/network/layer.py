@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from sheetcnn.arrays import Shape, describe_shape
 from sheetcnn.errors import SheetcnnError
@@ -18,11 +18,6 @@ Pair = tuple[int, int]  # down, across
 LossName = Literal["squared_error", "cross_entropy", "log_loss"]
 
 
-class Window(NamedTuple):
-    size: Pair
-    stride: Pair
-
-
 @dataclass(frozen=True)
 class Layer:
     name: str  # also its sheet's name
@@ -31,9 +26,7 @@ class Layer:
     kind: ClassVar[str]  # its word in network files, and its table in words/layers.toml
     default_name: ClassVar[str]
     input_count: ClassVar[int] = 1
-    proportional: ClassVar[bool] = (
-        False  # whether doubling the input doubles the output, bias aside
-    )
+    proportional: ClassVar[bool] = False  # doubling the input doubles the output, bias aside
     loss: ClassVar[LossName] = "squared_error"  # of a network that ends in it
     slides_kernels: ClassVar[bool] = False  # then it gets a Trace sheet
     names_cells: ClassVar[bool] = False  # whether its numbers are named after their source's cells
@@ -82,8 +75,7 @@ class Layer:
 
     def say(self, key: str, **values: object) -> str:
         """One of its texts in words/layers.toml. Each of its fields is a placeholder there."""
-        size = {"size": describe_shape(self.window.size)} if self.window else {}
-        return words(f"layers.{self.kind}.{key}", **vars(self) | size | values)
+        return words(f"layers.{self.kind}.{key}", **vars(self) | values)
 
     def summary(self) -> str:
         """A few words for Overview."""
@@ -100,12 +92,6 @@ class Layer:
     def back_note(self, cells: BackwardCells) -> str:
         return self.say("back_note", source=cells.source.sheet, gradient=cells.gradient.sheet)
 
-    def _moves(self, stride: Pair) -> str:
-        down, across = stride
-        if down == across:
-            return self.say("moves", count=down)
-        return self.say("moves_unevenly", down=down, across=across)
-
     # What the rest of the program may ask, in place of testing for a kind
 
     @property
@@ -113,17 +99,8 @@ class Layer:
         return self.loss != "squared_error"
 
     @property
-    def window(self) -> Window | None:
-        """The window that it slides over its input, if it has one."""
-        return None
-
-    @property
     def scaling(self) -> Scaling | None:
         """How it scales its input, if that is all that it does."""
-        return None
-
-    @classmethod
-    def from_scaling(cls, name: str, scaling: Scaling) -> "Layer | None":
         return None
 
     def white_after(self, white: float) -> float | None:
@@ -156,9 +133,25 @@ class Layer:
             )
         return shape
 
-    def _slide(self, shape: Shape, what: str, size: Pair, stride: Pair) -> Pair:
-        """How many places a window takes down and across; a leftover edge is dropped."""
-        _, height, width = self._maps(shape)
+
+class Sliding(Layer):
+    """A layer that slides a window over maps."""
+
+    size: Pair
+    stride: Pair
+
+    def say(self, key: str, **values: object) -> str:
+        return super().say(key, size=describe_shape(self.size), **values)
+
+    def _moves(self) -> str:
+        down, across = self.stride
+        if down == across:
+            return self.say("moves", count=down)
+        return self.say("moves_unevenly", down=down, across=across)
+
+    def _slide(self, shape: Shape, what: str) -> Pair:
+        """How many places the window takes down and across; a leftover edge is dropped."""
+        (_, height, width), size, stride = self._maps(shape), self.size, self.stride
         if size[0] > height or size[1] > width:
             raise SheetcnnError(
                 f"The {describe_shape(size)} {what} of layer {self.name} is larger than its "

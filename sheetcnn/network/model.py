@@ -1,16 +1,19 @@
-"""A network: its input, a graph of named layers, and their weights."""
+"""A network: its input, a graph of named layers, and their weights.
 
-from collections.abc import Mapping
+Position 0 in the graph is the input, and position n is the nth layer's output.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
-from sheetcnn.network.graph import INPUT, leading_to, shapes_through, source_positions
 from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.preparation import Preparation
 
-__all__ = ["INPUT", "Detection", "Network", "Weights"]
+INPUT = "Input"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,8 @@ class Network:
     @cached_property
     def sources(self) -> list[tuple[int, ...]]:
         """For each layer, where its inputs are in `shapes()`, or in any list in that order."""
-        sources = source_positions(self.layers)
-        needed = leading_to(sources, len(sources))
+        sources = _source_positions(self.layers)
+        needed = _leading_to(sources, len(sources))
         for position, layer in enumerate(self.layers, 1):
             if position not in needed:
                 raise SheetcnnError(
@@ -57,6 +60,11 @@ class Network:
                     "Name it among a later layer's inputs, or remove it."
                 )
         return sources
+
+    @cached_property
+    def uses(self) -> Counter[int]:
+        """How many times the value at each position is a layer's input."""
+        return Counter(source for sources in self.sources for source in sources)
 
     def links(self) -> list[tuple[Layer, tuple[int, ...]]]:
         """Each layer with the positions of its inputs."""
@@ -85,7 +93,7 @@ class Network:
         """The network that ends in its layer number `count`, with only what leads to that."""
         if count >= len(self.layers):
             return self
-        needed = leading_to(self.sources, count)
+        needed = _leading_to(self.sources, count)
         layers = tuple(layer for at, layer in enumerate(self.layers, 1) if at in needed)
         names = {layer.name for layer in layers}
         weights = {name: kept for name, kept in self.weights.items() if name in names}
@@ -101,3 +109,41 @@ class Network:
         if sheet.casefold() not in counts:
             raise SheetcnnError(f"There is no layer named {sheet}. Choose from {', '.join(names)}.")
         return self.first(counts[sheet.casefold()])
+
+
+def _source_positions(layers: Sequence[Layer]) -> list[tuple[int, ...]]:
+    """For each layer, the positions of its inputs, which must all come before it."""
+    earlier, sources = {INPUT.casefold(): 0}, []
+    for position, layer in enumerate(layers, 1):
+        for name in layer.inputs:
+            if name.casefold() not in earlier:
+                choices = ", ".join([INPUT, *(each.name for each in layers[: position - 1])])
+                raise SheetcnnError(
+                    f"Layer {layer.name} takes {name!r}, but no layer before it has that name. "
+                    f"Choose its inputs from {choices}."
+                )
+        sources.append(tuple(earlier[name.casefold()] for name in layer.inputs) or (position - 1,))
+        if len(sources[-1]) != layer.input_count:
+            raise SheetcnnError(
+                f"Layer {layer.name} has the wrong number of inputs, {len(sources[-1])}. "
+                f"List {layer.input_count} under inputs."
+            )
+        earlier[layer.name.casefold()] = position
+    return sources
+
+
+def shapes_through(input_shape: Shape, layers: Sequence[Layer]) -> list[Shape]:
+    """The shape at each position. A layer that does not fit is refused."""
+    shapes = [input_shape]
+    for layer, sources in zip(layers, _source_positions(layers), strict=True):
+        shapes.append(layer.shape_from([shapes[source] for source in sources]))
+    return shapes
+
+
+def _leading_to(sources: Sequence[tuple[int, ...]], position: int) -> set[int]:
+    """This position, and every one that it is worked out from."""
+    needed = {position}
+    for at in range(position, 0, -1):
+        if at in needed:
+            needed.update(sources[at - 1])
+    return needed

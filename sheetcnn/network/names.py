@@ -28,15 +28,11 @@ def default_names(kinds: Sequence[type[Layer]]) -> list[dict[str, str]]:
     return names
 
 
-def has_control_characters(text: str) -> bool:
-    return CONTROL_CHARACTER.search(text) is not None
-
-
 def name_problem(name: str) -> str | None:
     """What a sheet's name must be, if this one is not."""
     if not 1 <= len(name) <= MAX_NAME or name != name.strip():
         return f"a name of 1 to {MAX_NAME} characters with no space at either end"
-    if set(name) & set(FORBIDDEN) or has_control_characters(name):
+    if set(name) & set(FORBIDDEN) or CONTROL_CHARACTER.search(name):
         return f"a name on one line with none of {' '.join(FORBIDDEN)}"
     if name.casefold() in map(str.casefold, RESERVED):
         return f"a name other than {', '.join(RESERVED)}, which other sheets use"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sheetcnn.toml_table import Table
 from sheetcnn.words import words
 
 PerChannel = float | str | Sequence[float]  # text is numbers parted by commas or spaces
+GivenScaling = dict[str, Any]  # those fields of a Scaling that were given
 _EXPECTED = {
     "mean": "a number, or one for each channel",
     "std": "a number other than 0, or one for each channel",
@@ -48,20 +50,6 @@ def _listed(numbers: tuple[float, ...]) -> str:
     return words("layers.scaling.numbers", count=len(numbers), numbers=listed)
 
 
-@dataclass(frozen=True)
-class GivenScaling:
-    """The parts of a scaling that were given. The others are None."""
-
-    divisor: float | None = None
-    mean: tuple[float, ...] | None = None
-    std: tuple[float, ...] | None = None
-
-    def over(self, usual: Scaling) -> Scaling:
-        return Scaling(
-            self.divisor or usual.divisor, self.mean or usual.mean, self.std or usual.std
-        )
-
-
 def given_scaling(
     divisor: float | None, mean: PerChannel | None, std: PerChannel | None
 ) -> GivenScaling:
@@ -71,7 +59,7 @@ def given_scaling(
             f"Pixels cannot be divided by {divisor:g}. Use a positive number, such as 255, "
             "or 1 to leave them as they are."
         )
-    parts = {}
+    parts: GivenScaling = {"divisor": divisor} if divisor else {}
     for key, value in (("mean", mean), ("std", std)):
         if value is not None:
             typed = value.strip("()[] ") if isinstance(value, str) else value
@@ -81,19 +69,19 @@ def given_scaling(
                 raise SheetcnnError(
                     f"--{key} is {value}. Use {_EXPECTED[key]}, such as 0.5 or 0.48,0.45,0.41."
                 )
-    return GivenScaling(divisor, **parts)
+    return parts
 
 
 def read_scaling(table: Table) -> GivenScaling:
     """From the keys `divide_by`, `mean` and `std`."""
-    divisor = None
+    parts: GivenScaling = {}
     if "divide_by" in table:
-        divisor = table.number("divide_by", low=1 / MAX_WEIGHT, high=int(MAX_WEIGHT))
-    parts = {key: _numbers(key, table.get(key)) for key in _EXPECTED if key in table}
-    for key, numbers in parts.items():
-        if not numbers:
+        parts["divisor"] = table.number("divide_by", low=1 / MAX_WEIGHT, high=int(MAX_WEIGHT))
+    for key in filter(table.__contains__, _EXPECTED):
+        parts[key] = _numbers(key, table.get(key))
+        if not parts[key]:
             raise table.wrong(key, _EXPECTED[key])
-    return GivenScaling(divisor, **parts)
+    return parts
 
 
 def _numbers(key: str, value: object) -> tuple[float, ...]:

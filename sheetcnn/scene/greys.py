@@ -1,6 +1,5 @@
 """A network that learnt from 256 greys must give the same verdict when it is shown 10."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,8 +45,7 @@ def for_levels(network: Network, levels: int) -> Network:
     if white == usual or not network.layers:
         return network
     first, *rest = network.layers
-    uses = Counter(source for sources in network.sources for source in sources)
-    if first.scaling and uses[0] == 1:
+    if first.scaling and network.uses[0] == 1:
         old = first.scaling.divisor
         scaling = replace(
             first.scaling, divisor=white if old == white != 1 else old * white / usual
@@ -59,9 +57,9 @@ def for_levels(network: Network, levels: int) -> Network:
     # are changed, so that the early sheets keep their small whole numbers.
     last = None
     for before, layer in enumerate(network.layers):
-        if uses[before] > 1 and last is None:  # no one layer's weights reach every branch
+        if network.uses[before] > 1 and last is None:  # no one layer's weights reach every branch
             return _scaled_first(network, white / usual)
-        if uses[before] > 1 or not layer.proportional:
+        if network.uses[before] > 1 or not layer.proportional:
             break
         if layer.name in network.weights:
             last = layer.name

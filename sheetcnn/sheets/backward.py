@@ -1,6 +1,5 @@
 """A network's backward pass and one step of learning, as sheets after its forward pass."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from math import prod
@@ -29,17 +28,12 @@ from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.words import entry, words
 
 
-def _uses(network: Network) -> Counter[int]:
-    """How many times the value at each position is a layer's input."""
-    return Counter(source for sources in network.sources for source in sources)
-
-
 def cell_count(network: Network) -> int:
     """The numbers on the forward and backward sheets together."""
     shapes = network.shapes()
     count = 2 * sum(map(prod, shapes)) + 3 * sum(map(prod, weight_shapes(network).values()))
     count += sum(layer.working_cells(shapes[sources[0]]) for layer, sources in network.links())
-    return count + sum(uses * prod(shapes[at]) for at, uses in _uses(network).items() if uses > 1)
+    return count + sum(uses * prod(shapes[at]) for at, uses in network.uses.items() if uses > 1)
 
 
 class _LayerBack:
@@ -131,7 +125,6 @@ class _Pass:
         self.workbook, self.network, self.stages, self.found = workbook, network, stages, found
         self.rows: list[list[str]] = []  # of the table on Loss
         self.learners: list[_LayerBack] = []
-        self._uses = _uses(network)
         self._gradients: dict[int, Cells] = {}  # by position, as are the parts
         self._parts: dict[int, list[Cells]] = {}
 
@@ -164,7 +157,7 @@ class _Pass:
         layer, cells, source = back.layer, back.cells(which), back.sources[which]
         at, rule = self.stages.index(source), layer.backward(cells)
         how, row = back.both_ways(layer.back_note(cells)), [layer.summary(), layer.back_summary()]
-        if self._uses[at] == 1:
+        if self.network.uses[at] == 1:
             self.rows.append([layer.name, *row, self._add_gradient(at, how, rule).sheet])
             return
         name = f"Via {layer.name}" if len(back.sources) == 1 else f"Via {layer.name} {which + 1}"
@@ -174,7 +167,7 @@ class _Pass:
         parts = self._parts.setdefault(at, [])
         parts.append(add_gradient(self.workbook, name, source, values, f"{note}\n{how}", rule))
         self.rows.append([layer.name, *row, name])
-        if len(parts) == self._uses[at]:
+        if len(parts) == self.network.uses[at]:
             sheets = " + ".join(part.sheet for part in parts)
             how = words("sheets.backward.total", name=source.name, parts=sheets)
             whole = self._add_gradient(at, how, total(parts))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.network.cells import Rule, as_rule
+from sheetcnn.network.cells import Rule
 from sheetcnn.network.model import Weights
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import BELOW_HEADING, TILE_MARGIN, heading, note_beside, text, tiles
@@ -138,7 +138,8 @@ def place_weights(
 
 def add_rule(placed: TensorSheet, values: Array, rule: Formula | Rule, name: str) -> Cells:
     """The rule's formula in the cells that it is for, and plain zeros in the rest."""
-    sheet, cells, rule = placed.sheet, placed.cells, as_rule(rule)
+    sheet, cells = placed.sheet, placed.cells
+    rule = rule if isinstance(rule, Rule) else Rule(rule)
     style = replace(placed.style, decimals=1, notation="percent") if rule.percent else placed.style
     block = sheet.add(cells[rule.inside], values[rule.inside], style, rule.formula, name=name)
     block.to_fill = rule.to_fill

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.layer import Activation, Pair, Window
+from sheetcnn.network.layer import Activation, Pair, Sliding
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import sentence, text
 from sheetcnn.sheets.look import CAPTION, CONTROL, GOLD, HEADING, LABEL, RESULT, TITLE, Shading
@@ -173,7 +173,7 @@ class _Steps:
 
 
 def _add_pool_step(
-    steps: _Steps, stage: Stage, pool: Window, number: _Index, place: list[_Index]
+    steps: _Steps, stage: Stage, pool: Sliding, number: _Index, place: list[_Index]
 ) -> None:
     """Where windows overlap, this is the last one that covers the cell."""
     fed, covered, is_covered = [], [], True
@@ -198,8 +198,8 @@ def add_trace(workbook: Workbook, name: str, stage: Stage, stages: list[Stage]) 
     """It opens on the strongest cell, and follows it through the next activation and pool."""
     source = next(each for each in stages if each.name == stage.sources[0])
     layer, weights, kernel_cells = stage.layer, stage.weights, stage.weight_cells
-    assert layer and layer.window and weights and kernel_cells
-    size, stride = layer.window
+    assert isinstance(layer, Sliding) and weights and kernel_cells
+    size, stride = layer.size, layer.stride
     count, channels, height, width = weights.values.shape
     sheet = workbook.add_sheet(name, _SIDE, gridlines=False)
     sheet.heights |= {1: 6, 3: 7, 4: 4.5}
@@ -252,8 +252,8 @@ def add_trace(workbook: Workbook, name: str, stage: Stage, stages: list[Stage]) 
         formula = _pick(after.cells, number.term, row.term, column.term)
         steps.add("activation", _say("activation", name=after.name), after.values[here], formula)
         after = _fed_by(stages, after)
-    if after and after.layer and after.layer.window and not after.weights:
-        _add_pool_step(steps, after, after.layer.window, number, [row, column])
+    if after and isinstance(after.layer, Sliding) and not after.weights:
+        _add_pool_step(steps, after, after.layer, number, [row, column])
     return sheet
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import sheetcnn
 from sheetcnn.layers import kinds
+from sheetcnn.network.cells import Rule
 from sheetcnn.scene.loading import load_scene
 from sheetcnn.sheets.forward import Scene, forward_workbook
 from sheetcnn.spreadsheet.formula import Call, walk
@@ -87,14 +89,22 @@ def example_of(kind):
     raise AssertionError(f"Add {kind.kind} to tests/helpers/networks.py")
 
 
-@pytest.mark.parametrize(
-    "word", [word for word, kind in kinds().items() if hasattr(inspect.getmodule(kind), word)]
-)
+@pytest.mark.parametrize("word", kinds())
 def test_the_rule_that_a_reader_finds_makes_the_cell(word, monkeypatch):
-    module = inspect.getmodule(kinds()[word])
-    rule, cases = getattr(module, word), [example_of(kinds()[word])]
+    """That is the function of the layer's name, or else its `forward`."""
+    kind = kinds()[word]
+    module = inspect.getmodule(kind)
+    home, name = (module, word) if hasattr(module, word) else (kind, "forward")
+    rule, cases = getattr(home, name), [example_of(kind)]
+
+    def changed(*terms, **named):
+        found = rule(*terms, **named)
+        if isinstance(found, Rule):
+            return replace(found, formula=ABS(found.formula))
+        return ABS(found)
+
     five = load_scene(None, {})[0]
     cases += [(five, layer.name) for layer in five.network.layers if layer.kind == word]
     assert not any(uses_abs(*case) for case in cases)
-    monkeypatch.setattr(module, word, lambda *terms, **named: ABS(rule(*terms, **named)))
+    monkeypatch.setattr(home, name, changed)
     assert all(uses_abs(*case) for case in cases)

@@ -8,9 +8,8 @@ import numpy as np
 from sheetcnn.arrays import Shape
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.layers import kinds, scaling_layer
-from sheetcnn.network.graph import INPUT, shapes_through
 from sheetcnn.network.layer import Layer, Weighted
-from sheetcnn.network.model import Weights
+from sheetcnn.network.model import INPUT, Weights, shapes_through
 from sheetcnn.network.names import default_names, name_problem
 from sheetcnn.network.scaling import UNSCALED, Scaling
 from sheetcnn.reading.networks.typed_numbers import read_kernels, read_numbers

@@ -62,7 +62,7 @@ def _read_network(path: Path, given: GivenScaling) -> Network:
     table.check_format(FORMAT)
     source = table.table("input")
     shape, preparation, default = _read_input(source)
-    scaling = given.over(read_scaling(source).over(UNSCALED))
+    scaling = replace(UNSCALED, **read_scaling(source) | given)
     if not (tables := table.tables("layer")):
         raise table.wrong("layer", "one or more tables, each headed [[layer]]")
     layers, inline = read_layers(tables, shape, scaling)

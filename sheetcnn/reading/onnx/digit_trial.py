@@ -41,14 +41,14 @@ class _Way(NamedTuple):
 
 def with_input_found(model: Network, given: GivenScaling, usual: Scaling) -> Network:
     """The network with its scaling and preparation, and a note of what was chosen."""
-    if given.divisor or given == GivenScaling():
-        asked = [given.over(usual)] if given.divisor else []
+    if "divisor" in given or not given:
+        asked = [replace(usual, **given)] if given else []
     else:  # a mean may be meant for pixels from 0 to 1, or from 0 to 255
-        asked = [given.over(Scaling(divisor)) for divisor in (255, 1)]
+        asked = [Scaling(divisor, **given) for divisor in (255, 1)]
     network = _taking_pictures(model)
     right = _neat_digits_right(network, [*asked, *USUAL_SCALES]) if network else {}
     if not network or max(right.values()) < READS * NEAT:
-        return _not_for_digits(model, given.over(usual), bool(asked), bool(right))
+        return _not_for_digits(model, replace(usual, **given), bool(asked), bool(right))
 
     allowed = {way: count for way, count in right.items() if way.scale in asked or not asked}
     if max(allowed.values()) < READS * NEAT:  # what was asked for says nothing of inverting
