@@ -20,7 +20,7 @@ from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.saving import write_weights
 from sheetcnn.reading.pictures.pixels import prepare
 from sheetcnn.reference.augment import distort
-from sheetcnn.reference.training import accuracy, fit, rounded
+from sheetcnn.reference.training import accuracy, fit, round_weights
 
 FOLDER = Path(__file__).parent.parent / "templates" / "networks"
 DECIMALS = 4
@@ -69,7 +69,7 @@ def train_digits(name: str, hold_out: bool) -> None:
     )
     seconds = (time.process_time() - started) / len(losses)
     print(f"{name}: {seconds:.2f} CPU seconds an epoch on {len(shown):,} digits")
-    network = rounded(network, DECIMALS)
+    network = round_weights(network, DECIMALS)
     if hold_out:
         print(f"{name}: {accuracy(network, pixels[held], classes[held]):.2%} of those held out")
     else:

@@ -11,7 +11,7 @@ from PIL import Image
 from sheetcnn.files import writing
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reading.networks.saving import write_weights
-from sheetcnn.reference.training import fit, rounded
+from sheetcnn.reference.training import fit, round_weights
 from sheetcnn.topics.detection.scenes import draw_objects, draw_scenes
 from sheetcnn.topics.detection.training import detection_loss, precision_and_recall, targets_for
 
@@ -41,7 +41,7 @@ def train() -> None:
         ),
     )
     with writing(ROOT / "templates" / "networks" / "detector.npz", force=True) as stream:
-        write_weights(rounded(network, DECIMALS).weights, stream)
+        write_weights(round_weights(network, DECIMALS).weights, stream)
 
 
 def draw_sample() -> None:

@@ -33,7 +33,7 @@ def workbook_for(scene: Scene) -> Workbook:
 
 def _with_backward(scene: Scene, label: str | int | None, rate: float | None) -> Workbook:
     from sheetcnn.sheets.backward import backward_workbook, cell_count
-    from sheetcnn.sheets.target import checked_rate, target_for
+    from sheetcnn.sheets.loss import checked_rate, target_for
 
     target, step = target_for(scene.network, label), checked_rate(rate)
     check_cells(cell_count(scene.network), "Use a smaller network, or leave out --backward.")

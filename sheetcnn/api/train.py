@@ -27,7 +27,7 @@ from sheetcnn.reading.pictures.folders import (
     suited,
 )
 from sheetcnn.reference.augment import distort
-from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, rounded
+from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, round_weights
 from sheetcnn.words import words
 
 __all__ = ["EPOCHS", "Epoch", "TrainingResult", "train"]
@@ -109,7 +109,7 @@ def train(
         trained,
         name=path.stem,
         description=f"{start.name}, trained on {len(pixels):,} pictures with seed {seed}",
-        weights={**rounded(trained, DECIMALS).weights, **(start.weights if freeze else {})},
+        weights={**round_weights(trained, DECIMALS).weights, **(start.weights if freeze else {})},
         default_input=held.pixels[0].astype(np.float64),
         notes=(),
     )

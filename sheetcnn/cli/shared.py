@@ -136,7 +136,8 @@ def progress_line(label: str) -> Iterator[Callable[[int, int], None]]:
     def report(done: int, total: int) -> None:
         nonlocal due, shown
         if time.monotonic() >= due or (shown and done == total):
-            click.echo("\r" * live + f"{label}: {done:,} of {total:,}", err=True, nl=not live)
+            line = f"{label}: {done:,} of {total:,}"
+            click.echo(f"\r{line}" if live else line, err=True, nl=not live)
             due, shown = time.monotonic() + (0.1 if live else 2), True
 
     try:

@@ -26,17 +26,9 @@ class LeakyReLU(Activation):
         return {"slope": float(table.number("slope", cls.slope))}
 
     def forward(self, cells: ForwardCells) -> Formula:
-        return leaky_relu(cells.source, self.slope)
+        """The cell if it is above zero, and otherwise the slope times the cell."""
+        return IF(cells.source > 0, cells.source, self.slope * cells.source)
 
     def backward(self, cells: BackwardCells) -> Formula:
-        return leaky_relu_back(cells.source, cells.gradient, self.slope)
-
-
-def leaky_relu(source: Formula, slope: float) -> Formula:
-    """The cell if it is above zero, and otherwise the slope times the cell."""
-    return IF(source > 0, source, slope * source)
-
-
-def leaky_relu_back(source: Formula, gradient: Formula, slope: float) -> Formula:
-    """The gradient is multiplied by the slope wherever the number was."""
-    return IF(source > 0, gradient, slope * gradient)
+        """The gradient is multiplied by the slope wherever the number was."""
+        return IF(cells.source > 0, cells.gradient, self.slope * cells.gradient)

@@ -11,8 +11,8 @@ from sheetcnn.limits import MAX_FORMULA_LENGTH
 from sheetcnn.packs.scheme import Scheme
 from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.formula import Place
-from sheetcnn.spreadsheet.read.cells import Address, ReadTable
-from sheetcnn.spreadsheet.read.workbook import ReadBook, ReadCell, ReadSheet, read_workbook
+from sheetcnn.spreadsheet.read.cells import Address, ReadBook, ReadCell, ReadSheet, ReadTable
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.tokens import (
     UNREADABLE,
     Parsed,

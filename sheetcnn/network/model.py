@@ -4,7 +4,7 @@ Position 0 in the graph is the input, and position n is the nth layer's output.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,6 +24,10 @@ class Weights:
     @property
     def count(self) -> int:
         return self.values.size + (0 if self.bias is None else self.bias.size)
+
+    def each(self, change: Callable[[Array], Array]) -> "Weights":
+        """The same change made to the weights and to any biases."""
+        return Weights(change(self.values), None if self.bias is None else change(self.bias))
 
 
 @dataclass(frozen=True)

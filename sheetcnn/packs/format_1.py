@@ -31,8 +31,8 @@ from sheetcnn.packs.scheme import (
 )
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import area_name
-from sheetcnn.spreadsheet.read.cells import Address
-from sheetcnn.spreadsheet.read.workbook import ReadBook, read_workbook
+from sheetcnn.spreadsheet.read.cells import Address, ReadBook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.tokens import parse, places_in, tokenize
 from sheetcnn.spreadsheet.workbook import Allowed
 

@@ -33,10 +33,7 @@ def backward(network: Network, values: Sequence[Array], target: Array) -> Gradie
     with np.errstate(all="ignore"):
         batch = backward_batch(network, [value[None] for value in values], target[None])
     each = [None if value is None else value[0] + 0.0 for value in batch.values]
-    weights = {
-        name: Weights(part.values + 0.0, None if part.bias is None else part.bias + 0.0)
-        for name, part in batch.weights.items()
-    }
+    weights = {name: part.each(lambda array: array + 0.0) for name, part in batch.weights.items()}
     arrays = [batch.loss, *each, *(part.values for part in weights.values())]
     if not all(np.isfinite(array).all() for array in arrays if array is not None):
         raise SheetcnnError(

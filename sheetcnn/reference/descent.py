@@ -71,10 +71,8 @@ def gentle_rate(network: Network, inputs: Array, target: Array, found: Gradients
     for power in range(1, 25):
         rate = float(f"1e-{power}")
         if rate * fall <= found.loss:
-            scores = forward_batch(descend(network, found, rate), inputs[None])[
-                logits_index(network)
-            ]
-            if loss_for(network)(scores, target[None])[0] <= found.loss:
+            values = forward_batch(descend(network, found, rate), inputs[None])
+            if loss_for(network)(values[logits_index(network)], target[None])[0] <= found.loss:
                 break
     return rate
 

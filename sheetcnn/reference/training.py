@@ -38,7 +38,6 @@ def fit(
     epochs: int,
     seed: int = 0,
     rate: float = 0.003,
-    batch_size: int = BATCH,
     weight_decay: float = 0.0,
     loss: Loss | None = None,
     frozen: Collection[str] = (),
@@ -68,8 +67,8 @@ def fit(
         if epoch:
             inputs, targets = examples(rng)
         order, total = rng.permutation(len(inputs)), 0.0
-        for start in range(0, len(order), batch_size):
-            chosen = order[start : start + batch_size]
+        for start in range(0, len(order), BATCH):
+            chosen = order[start : start + BATCH]
             done = (epoch + (start + len(chosen) / 2) / len(order)) / epochs
             step = rate * min(1, 20 * done) * (1 + cos(pi * done)) / 2
             with np.errstate(all="ignore"):
@@ -88,8 +87,8 @@ def fit(
                 "Start from smaller weights, or from none."
             )
         losses.append(total / len(order))
-        learnt = _as_type({name: working.weights[name] for name in optimisers}, np.float64)
-        weights = {name: learnt.get(name) or network.weights[name] for name in working.weights}
+        weights = _each(working.weights, lambda array: array.astype(np.float64))
+        weights |= {name: kept for name, kept in network.weights.items() if name in frozen}
         trained = replace(network, weights=weights)
         if progress:
             progress(Epoch(epoch + 1, epochs, losses[-1], trained))
@@ -106,7 +105,7 @@ def accuracy(network: Network, inputs: Array, classes: Array) -> float:
     return float(np.mean(np.array(verdicts) == np.array(network.labels)[classes]))
 
 
-def rounded(network: Network, decimals: int) -> Network:
+def round_weights(network: Network, decimals: int) -> Network:
     """The network with weights that are short to read and to store."""
     weights = _each(network.weights, lambda array: array.round(decimals) + 0.0)
     return replace(network, weights=weights)
@@ -129,7 +128,7 @@ def _start(network: Network, sample: Array, rng: Generator) -> tuple[Network, di
                 layer, inputs, gain, rng
             )
         values.append(layers.output(layer, *inputs, *weights_of(working, layer)))
-    return replace(network, weights=_as_type(weights, np.float32)), gains
+    return replace(network, weights=_each(weights, lambda array: array.astype(np.float32))), gains
 
 
 def _random(layer: Weighted, inputs: list[Array], gain: float, rng: Generator) -> Weights:
@@ -140,15 +139,8 @@ def _random(layer: Weighted, inputs: list[Array], gain: float, rng: Generator) -
     return Weights(values, -y.mean(axis=(0, *range(2, y.ndim))))
 
 
-def _as_type(weights: Mapping[str, Weights], dtype: type) -> dict[str, Weights]:
-    return _each(weights, lambda array: array.astype(dtype))
-
-
 def _each(weights: Mapping[str, Weights], change: Callable[[Array], Array]) -> dict[str, Weights]:
-    return {
-        name: Weights(change(part.values), None if part.bias is None else change(part.bias))
-        for name, part in weights.items()
-    }
+    return {name: part.each(change) for name, part in weights.items()}
 
 
 class _Adam:

@@ -68,14 +68,13 @@ def read_number(name: str, value: object) -> float:
         raise SheetcnnError(f"In {flag(name)}, {error}") from error
 
 
-def _size(value: int | str | tuple[int, int]) -> tuple[int, int]:
+def _size(value: object) -> tuple[int, ...]:
+    """One side stands for both. Preparation refuses any other count than two."""
     sides = (
-        value if isinstance(value, tuple | list) else re.split(r" *[xX×] *", str(value), maxsplit=1)
+        value if isinstance(value, tuple | list) else re.split(" *[xX×] *", str(value), maxsplit=1)
     )
-    width, height = (
-        read_whole("size", side, 1, "N or WxH, each ") for side in (sides[0], sides[-1])
-    )
-    return width, height
+    size = tuple(read_whole("size", side, 1, "N or WxH, each ") for side in sides)
+    return size * 2 if len(size) == 1 else size
 
 
 def read_preparation(usual: Preparation, given: dict[str, Any]) -> Preparation:

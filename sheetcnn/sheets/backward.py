@@ -15,13 +15,12 @@ from sheetcnn.reference.backward import Gradients, backward, descend
 from sheetcnn.reference.descent import gentle_rate, steepness
 from sheetcnn.reference.losses import logits_index
 from sheetcnn.reference.workings import forward_with_ties, gradient_parts
-from sheetcnn.sheets import look, loss_rules
+from sheetcnn.sheets import loss_rules
 from sheetcnn.sheets.forward import Scene, add_stages, add_traces
 from sheetcnn.sheets.gradients import add_gradient, add_working, gradient_style, sized, widen
-from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.loss import add_estimate, add_loss, add_way_back, places_to_show
 from sheetcnn.sheets.overview import add_overview
-from sheetcnn.sheets.placing import WeightsSheet, place_weights, say_no_bias
+from sheetcnn.sheets.placing import WeightsSheet, fill_weights, place_weights
 from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.formula import Cells, Formula, total
 from sheetcnn.spreadsheet.workbook import Workbook
@@ -79,21 +78,18 @@ class _LayerBack:
         assert isinstance(self.layer, Weighted)
         source, found = self.sources[0], self.found.weights[self.layer.name]
         back = self.layer.say("learn_note", source=source.name, gradient=self.gradient.sheet)
-        room = Weights(sized(found.values), None if found.bias is None else sized(found.bias))
         name, note = f"Grad {self.layer.weights_name}", self.both_ways(back)
+        room = found.each(sized)
         return place_weights(self.workbook, name, room, source.names, self.stage.names, note)
 
-    def add_slopes(self, formula: Formula, bias_formula: Formula) -> None:
+    def add_slopes(self, formulas: tuple[Formula, Formula]) -> None:
         placed, found = self.slopes, self.found.weights[self.layer.name]
-        sheet = placed.sheet
-        style = gradient_style(sheet, placed.cells, placed.style, found.values)
-        sheet.add(placed.cells, found.values, style, formula, name=sheet.name)
-        look.shade(sheet, placed.cells, Shading(self.stage.shading.palette))
+        style = gradient_style(placed.sheet, placed.cells, placed.style, found.values)
+        bias, bias_style = self.dy if found.bias is None else found.bias, placed.bias_style
         if placed.bias:  # a matrix has this row, which holds dy, even if it has no biases
-            bias = self.dy if found.bias is None else found.bias
-            style = gradient_style(sheet, placed.bias, placed.bias_style, bias)
-            style = replace(style, fill=look.CREAM)
-            sheet.add(placed.bias, bias, style, bias_formula, name=f"{sheet.name} bias")
+            bias_style = gradient_style(placed.sheet, placed.bias, bias_style, bias)
+        placed = replace(placed, style=style, bias_style=bias_style)
+        fill_weights(placed, Weights(found.values, bias), self.stage.shading, formulas)
 
     def add_new_weights(self, new: Weights, rate: Cells) -> None:
         stage, slopes = self.stage, self.slopes
@@ -105,15 +101,10 @@ class _LayerBack:
         placed = place_weights(self.workbook, name, room, self.sources[0].names, stage.names, note)
         style = replace(placed.style, decimals=places, shrink=True)
         widen(placed.sheet, placed.cells, style, places + 2)
-        formula = loss_rules.descend(stage.weight_cells, slopes.cells, rate)
-        placed.sheet.add(placed.cells, new.values, style, formula, name=name)
-        look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
-        if placed.bias and stage.bias_cells and slopes.bias:
-            formula = loss_rules.descend(stage.bias_cells, slopes.bias, rate)
-            style = replace(style, fill=look.CREAM)
-            placed.sheet.add(placed.bias, new.bias, style, formula, name=f"{name} bias")
-        elif placed.bias:
-            say_no_bias(placed.sheet, placed.bias)
+        formulas = [loss_rules.descend(stage.weight_cells, slopes.cells, rate)]
+        if stage.bias_cells and slopes.bias:
+            formulas.append(loss_rules.descend(stage.bias_cells, slopes.bias, rate))
+        fill_weights(replace(placed, style=style, bias_style=style), new, stage.shading, formulas)
 
 
 class _Pass:
@@ -138,7 +129,7 @@ class _Pass:
             gradient = self._gradients[position]
             back = _LayerBack(self.workbook, self.stages, position, self.found, gradient)
             if isinstance(layer := back.layer, Weighted):
-                back.add_slopes(*layer.learn(back.cells()))
+                back.add_slopes(layer.learn(back.cells()))
                 self.learners.append(back)
                 row = entry("sheets.backward.weights_row")
                 self.rows.append([layer.weights_name, *row, back.slopes.sheet.name])

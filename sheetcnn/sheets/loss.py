@@ -1,11 +1,14 @@
-"""The Loss sheet: how wrong the network is, and where the backward pass starts."""
+"""The Loss sheet: the right answer, how wrong the network is, and the learning rate."""
 
 from dataclasses import dataclass, replace
 from math import ceil, exp, log10
+from numbers import Real
 
 import numpy as np
 
 from sheetcnn.arrays import Array
+from sheetcnn.errors import SheetcnnError
+from sheetcnn.network.model import Network
 from sheetcnn.reference import workings
 from sheetcnn.sheets import look, loss_rules
 from sheetcnn.sheets.layout import heading, text
@@ -17,6 +20,7 @@ from sheetcnn.spreadsheet.workbook import Allowed, Sheet, Style, Workbook
 from sheetcnn.words import entry, words
 
 RATES = Allowed(0, 1000)
+_LABELS_LISTED = 12
 _NUMBER = Style(border=look.LINE, shrink=True)
 _TABLE_ROW, _MAP_COLUMN = 6, 7
 
@@ -28,6 +32,38 @@ class LossSheet:
     target: Cells
     rate: Cells
     decimals: int
+
+
+def target_for(network: Network, label: str | int | None) -> Array:
+    """1 for the label and 0 for the rest. A lone output stands for the second of two labels."""
+    labels, shape = network.labels, network.shapes()[-1]
+    if not labels or len(shape) != 1:
+        raise SheetcnnError(
+            "--backward needs a network that ends in one number for each of its labels, and "
+            "this one does not. Use one such as --network apple, with no --stop-after."
+        )
+    choices = ", ".join([*labels[:_LABELS_LISTED], "…"] if len(labels) > _LABELS_LISTED else labels)
+    if label is None:
+        raise SheetcnnError(f"--backward needs the right answer. Add --label, one of: {choices}.")
+    typed = str(label).strip()
+    alike = [name for name in labels if name.strip().casefold() == typed.casefold()]
+    if str(label) not in labels and len(alike) != 1:
+        raise SheetcnnError(
+            f"The network {network.name} has no label {typed!r}. Choose one of: {choices}."
+        )
+    chosen = str(label) if str(label) in labels else alike[0]
+    return np.array([name == chosen for name in labels[-shape[0] :]], dtype=np.float64)
+
+
+def checked_rate(rate: object) -> float | None:
+    if rate is None:
+        return None
+    if not (isinstance(rate, Real) and RATES.low <= float(rate) <= RATES.high):
+        raise SheetcnnError(
+            f"--rate is {rate!r}. Use a number from {RATES.low:g} to {RATES.high:,.0f}, "
+            "such as 0.01."
+        )
+    return float(rate)
 
 
 def places_to_show(size: float) -> int:
@@ -77,7 +113,7 @@ def add_loss(
         ln_p, ln_not_p = workings.ln_sigmoid(scores.values), workings.ln_sigmoid(-scores.values)
         logs = column("ln_p", ln_p, loss_rules.ln_sigmoid(scores.cells))
         others = column("ln_not_p", ln_not_p, loss_rules.ln_sigmoid(-scores.cells))
-        losses = -(target * ln_p + (1 - target) * ln_not_p)
+        losses = workings.log_losses(scores.values, target)
         each = column("loss", losses, loss_rules.log_loss(logs, others, wanted))
     else:
         losses = np.square(last.values - target) / 2

@@ -10,7 +10,7 @@ from sheetcnn.network.cells import Rule
 from sheetcnn.network.model import Weights
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import BELOW_HEADING, TILE_MARGIN, heading, note_beside, text, tiles
-from sheetcnn.sheets.look import CAPTION, HEADER, LABEL
+from sheetcnn.sheets.look import CAPTION, HEADER, LABEL, Shading
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.workbook import Sheet, Style, Workbook
 from sheetcnn.words import words
@@ -150,5 +150,22 @@ def add_rule(placed: TensorSheet, values: Array, rule: Formula | Rule, name: str
     return cells
 
 
-def say_no_bias(sheet: Sheet, cells: Cells) -> None:
-    sheet.add(cells, words("sheets.names.no_bias"), replace(CAPTION, align="center"))
+def fill_weights(
+    placed: WeightsSheet, weights: Weights, shading: Shading, formulas: Sequence[Formula] = ()
+) -> None:
+    """The weights, then any biases. Without a formula for each, they can be edited."""
+    sheet = placed.sheet
+    parts = [(sheet.name, placed.cells, weights.values, placed.style)]
+    if placed.bias and weights.bias is not None:
+        style = replace(placed.bias_style, fill=look.CREAM)
+        parts.append((f"{sheet.name} bias", placed.bias, weights.bias, style))
+    for position, (name, cells, values, style) in enumerate(parts):
+        if formulas:
+            sheet.add(cells, values, style, formulas[position], name=name)
+        else:
+            sheet.add(
+                cells, values, look.editable(style), name=name, allowed=look.any_number(values)
+            )
+    if placed.bias and weights.bias is None:
+        sheet.add(placed.bias, words("sheets.names.no_bias"), replace(CAPTION, align="center"))
+    look.shade(sheet, placed.cells, Shading(shading.palette))

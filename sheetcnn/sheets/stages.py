@@ -9,7 +9,7 @@ from sheetcnn.network.model import INPUT, Network, Weights
 from sheetcnn.reference.workings import WORKINGS, Step
 from sheetcnn.sheets import look
 from sheetcnn.sheets.look import Shading
-from sheetcnn.sheets.placing import add_rule, numbered, place, place_weights, say_no_bias
+from sheetcnn.sheets.placing import add_rule, fill_weights, numbered, place, place_weights
 from sheetcnn.spreadsheet.dialects import address
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.workbook import Allowed, Style, Workbook
@@ -71,29 +71,6 @@ def add_input(
     return Stage(INPUT, placed.cells, values, shading, names)
 
 
-def _add_weights(
-    workbook: Workbook, layer: Weighted, weights: Weights, source: Stage, names: list[str]
-) -> tuple[Cells, Cells | None]:
-    name, note = layer.weights_name, f"{layer.say('weights_note')}\n\n{words('sheets.editable')}"
-    placed = place_weights(workbook, name, weights, source.names, names, note)
-    sheet, style = placed.sheet, look.editable(placed.style)
-    sheet.add(
-        placed.cells, weights.values, style, name=name, allowed=look.any_number(weights.values)
-    )
-    look.shade(sheet, placed.cells, Shading(source.shading.palette))
-    if placed.bias is None:
-        return placed.cells, None
-    if weights.bias is None:
-        say_no_bias(sheet, placed.bias)
-        return placed.cells, None
-    style, allowed = (
-        replace(look.editable(placed.bias_style), fill=look.CREAM),
-        look.any_number(weights.bias),
-    )
-    sheet.add(placed.bias, weights.bias, style, name=f"{name} bias", allowed=allowed)
-    return placed.cells, placed.bias
-
-
 def stage_shading(layer: Layer, source: Shading) -> Shading:
     return Shading(source.palette, layer.white_after(source.white) if source.white else None)
 
@@ -108,7 +85,10 @@ def add_layer(
     shading = stage_shading(layer, source.shading)
     weights, weight_cells, bias = network.weights.get(layer.name), None, None
     if isinstance(layer, Weighted) and weights:
-        weight_cells, bias = _add_weights(workbook, layer, weights, source, names)
+        note = f"{layer.say('weights_note')}\n\n{words('sheets.editable')}"
+        grids = place_weights(workbook, layer.weights_name, weights, source.names, names, note)
+        fill_weights(grids, weights, shading)
+        weight_cells, bias = grids.cells, None if weights.bias is None else grids.bias
 
     note = layer.note(Operands(inputs, source.cells, weight_cells, bias))
     if shading.white is None and values.ndim == 3:

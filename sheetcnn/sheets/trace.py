@@ -22,13 +22,14 @@ from sheetcnn.spreadsheet.functions import (
     SUM,
     N,
 )
-from sheetcnn.spreadsheet.workbook import Allowed, Block, Sheet, Style, Workbook
+from sheetcnn.spreadsheet.workbook import Allowed, Sheet, Style, Workbook
 from sheetcnn.words import entry, words
 
 _SIDE = 8.6
 _VIEW = 12  # rows and columns of the picture on show
 _TOP = 5  # of the picture
 _SIGN = Style(14, bold=True, colour=look.MUTED)
+_STEP = replace(LABEL, size=10)
 _RULER = Style(8, colour=look.MUTED)
 
 
@@ -85,7 +86,7 @@ def _add_picture(
     sheet: Sheet, source: Stage, channel: _Index, starts: list[_Index], size: Pair
 ) -> int:
     """The part of the source around the window, which is highlighted. Returns its width."""
-    rulers, inside = [], []
+    rulers, on_show, inside = [], [], []
     for axis, (start, length, side) in enumerate(
         zip(starts, size, source.values.shape[1:], strict=True)
     ):
@@ -94,17 +95,14 @@ def _add_picture(
         first = max(1, min(start.value - margin, side - shown + 1))
         formula = MAX(1, MIN(start.term - margin, side - shown + 1)) + steps
         cells = sheet.at(_TOP - 1, 1, (1, shown))[0] if axis else sheet.at(_TOP, 0, (shown,))
-        rulers.append(sheet.add(cells, first + steps, _RULER, formula if shown < side else None))
+        sheet.add(cells, first + steps, _RULER, formula if shown < side else None)
+        rulers.append(cells)
+        on_show.append(first + steps - 1)
         here = cells[0].fixed(rows=axis == 1, columns=axis == 0)
         inside += [here >= start.term, here < start.term + length]
-    rows, columns = rulers
-    values = source.values[channel.value - 1][np.ix_(_values(rows) - 1, _values(columns) - 1)]
-    formula = _pick(
-        source.cells,
-        channel.term,
-        rows.cells[:, None].fixed(rows=False),
-        columns.cells.fixed(columns=False),
-    )
+    rows, columns = rulers[0][:, None].fixed(rows=False), rulers[1].fixed(columns=False)
+    values = source.values[channel.value - 1][np.ix_(*on_show)]
+    formula = _pick(source.cells, channel.term, rows, columns)
     picture = sheet.add(sheet.at(_TOP, 1, values.shape), values, _numbers(source.values), formula)
 
     cases = [(AND(*inside), Style(bold=True, fill=GOLD, colour=look.BLACK))]
@@ -117,28 +115,18 @@ def _add_picture(
     return across
 
 
-def _values(block: Block) -> Array:
-    assert block.values is not None
-    return block.values
-
-
 def _numbers(values: Array) -> Style:
     return replace(look.number_style(values, _SIDE), shrink=True)
 
 
 def _add_grid(
     sheet: Sheet, left: int, key: str, values: Array, formula: Formula, shading: Shading
-) -> Block:
+) -> Cells:
     text(sheet, _TOP - 2, left, _say(key), HEADING, max(2, values.shape[1]))
-    block = sheet.add(
-        sheet.at(_TOP, left, values.shape),
-        values,
-        _numbers(values),
-        formula,
-        name=f"{sheet.name} {key}",
-    )
-    look.shade(sheet, block.cells, shading)
-    return block
+    cells = sheet.at(_TOP, left, values.shape)
+    sheet.add(cells, values, _numbers(values), formula, name=f"{sheet.name} {key}")
+    look.shade(sheet, cells, shading)
+    return cells
 
 
 class _Steps:
@@ -155,15 +143,7 @@ class _Steps:
         formula: Formula,
         label_formula: Formula | None = None,
     ) -> Cells:
-        text(
-            self.sheet,
-            self.row,
-            self.left,
-            label,
-            replace(LABEL, size=10),
-            8,
-            formula=label_formula,
-        )
+        text(self.sheet, self.row, self.left, label, _STEP, 8, formula=label_formula)
         places = None if isinstance(value, str) else look.decimals_for(np.asarray(value))
         style = replace(RESULT, decimals=places and max(places, 3))
         block = text(self.sheet, self.row, self.left + 8, value, style, 3, formula=formula)
@@ -227,15 +207,13 @@ def add_trace(workbook: Workbook, name: str, stage: Stage, stages: list[Stage]) 
     window = _add_grid(sheet, left, "window", windows[channel.value - 1], formula, source.shading)
     formula = _pick(kernel_maps, which, down + 1, across + 1)
     kernel = _add_grid(sheet, left + pitch, "kernel", kernels[channel.value - 1], formula, signed)
-    shown = _values(window) * _values(kernel)
-    products = _add_grid(
-        sheet, left + 2 * pitch, "products", shown, window.cells * kernel.cells, signed
-    )
+    shown = (windows * kernels)[channel.value - 1]
+    products = _add_grid(sheet, left + 2 * pitch, "products", shown, window * kernel, signed)
     for position, sign in enumerate("×=", 1):
         text(sheet, _TOP + height // 2, left + position * pitch - 1, sign, _SIGN)
 
     steps = _Steps(sheet, _TOP + height + 1, left)
-    parts = [steps.add("sum", _say("sum"), shown.sum(), SUM(products.cells.whole()))]
+    parts = [steps.add("sum", _say("sum"), shown.sum(), SUM(products.whole()))]
     here = (number.value - 1, row.value - 1, column.value - 1)
     bias = 0 if weights.bias is None else weights.bias[number.value - 1]
     bias_formula = stage.bias_cells and _pick(stage.bias_cells.reshape(-1, 1, 1), number.term, 1, 1)

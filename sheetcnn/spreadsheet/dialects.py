@@ -1,7 +1,7 @@
 """How a formula is spelt: as stored in .ods or .xlsx, or as typed in Calc or Excel."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, reduce
 from typing import Any, cast
@@ -29,19 +29,8 @@ CALC = Dialect(separator=";", sheet="${}.")
 ODF_ADDRESS = replace(CALC, same_sheet=".", colon=":.")
 ODS = replace(ODF_ADDRESS, brackets=("[", "]"))
 
-_BINDING = {
-    "=": 1,
-    "<": 1,
-    "<=": 1,
-    ">": 1,
-    ">=": 1,
-    "&": 2,
-    "+": 3,
-    "-": 3,
-    "*": 4,
-    "/": 4,
-    "^": 5,
-}
+_LOOSEST_FIRST = (("=", "<", "<=", ">", ">="), ("&",), ("+", "-"), ("*", "/"), ("^",))
+_BINDING = {symbol: level for level, symbols in enumerate(_LOOSEST_FIRST, 1) for symbol in symbols}
 _LONGEST_TEXT = 120  # Excel allows 255 UTF-16 units of text in one piece
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _LIKE_A_REFERENCE = re.compile(r"[A-Z]{1,3}\d.*|R|C|RC|TRUE|FALSE", re.IGNORECASE)
@@ -114,69 +103,59 @@ def _binding(formula: Formula) -> int:
     return 9
 
 
-class _Speller:
-    """It gathers a formula's text, and the gaps that differ from cell to cell."""
+def _reference(ends: tuple[Cells, ...], dialect: Dialect, on: str | None) -> Iterator[str | Slot]:
+    home = ends[0].sheet
+    yield dialect.brackets[0]
+    yield dialect.same_sheet if home == on else dialect.sheet.format(quote_sheet(home))
+    for position, end in enumerate(ends):
+        yield dialect.colon if position else ""
+        yield "$" if end.fixed_columns else ""
+        yield place_slot(end.columns, columns=True)
+        yield "$" if end.fixed_rows else ""
+        yield place_slot(end.rows, columns=False)
+    yield dialect.brackets[1]
 
-    def __init__(self, dialect: Dialect, sheet: str | None) -> None:
-        self.dialect, self.sheet = dialect, sheet
-        self.pieces: list[str | Slot] = []
-        self.text = ""  # since the last gap
 
-    def put(self, piece: str | Slot) -> None:
-        if isinstance(piece, str):
-            self.text += piece
-        else:
-            self.pieces += self.text, piece
-            self.text = ""
-
-    def reference(self, *ends: Cells) -> None:
-        dialect, home = self.dialect, ends[0].sheet
-        start = (
-            dialect.same_sheet if home == self.sheet else dialect.sheet.format(quote_sheet(home))
-        )
-        self.text += dialect.brackets[0] + start
-        for position, end in enumerate(ends):
-            self.text += dialect.colon * position + "$" * end.fixed_columns
-            self.put(place_slot(end.columns, columns=True))
-            self.text += "$" * end.fixed_rows
-            self.put(place_slot(end.rows, columns=False))
-        self.text += dialect.brackets[1]
-
-    def add(self, formula: Formula, bracketed: bool = False) -> None:
-        self.text += "(" * bracketed
-        if isinstance(formula, Cells):
-            self.reference(formula)
-        elif isinstance(formula, Range):
-            self.reference(formula.first, formula.last)
-        elif (
-            isinstance(formula, Constant) and formula.value.ndim and formula.value.dtype.kind == "i"
-        ):
-            self.put(Slot(formula.value))
-        elif isinstance(formula, Constant):
-            value = formula.value
-            texts = [_literal(item) for item in value.ravel().tolist()]
-            self.put(Slot(np.array(texts, object).reshape(value.shape)) if value.ndim else texts[0])
-        elif isinstance(formula, Call):
-            self.text += self.dialect.renamed.get(formula.name, formula.name) + "("
-            for position, term in enumerate(formula.terms):
-                self.text += self.dialect.separator * (position > 0)
-                self.add(term)
-            self.text += ")"
-        elif isinstance(formula, Operation):
-            (first, *rest), binding = formula.terms, _BINDING[formula.symbol]
-            if rest:
-                self.add(first, (_binding(first) or _BINDING["*"]) < binding)
-            for term in rest or [first]:
-                self.text += formula.symbol
-                self.add(term, _binding(term) <= (binding if rest else _BINDING["^"]))
-        self.text += ")" * bracketed
+def _constant(value: Array) -> str | Slot:
+    if value.ndim and value.dtype.kind == "i":
+        return Slot(value)
+    texts = [_literal(item) for item in value.ravel().tolist()]
+    return Slot(np.array(texts, object).reshape(value.shape)) if value.ndim else texts[0]
 
 
 def pieces(formula: Formula, dialect: Dialect, sheet: str | None) -> list[str | Slot]:
     """The formula, without its `=`, as written on `sheet`: text, and gaps that differ by cell."""
-    speller = _Speller(dialect, sheet)
-    speller.add(formula)
-    return [*speller.pieces, speller.text]
+
+    def spelt(part: Formula, bracketed: bool = False) -> Iterator[str | Slot]:
+        if bracketed:
+            yield from ("(", *spelt(part), ")")
+        elif isinstance(part, Cells):
+            yield from _reference((part,), dialect, sheet)
+        elif isinstance(part, Range):
+            yield from _reference((part.first, part.last), dialect, sheet)
+        elif isinstance(part, Constant):
+            yield _constant(part.value)
+        elif isinstance(part, Call):
+            yield dialect.renamed.get(part.name, part.name) + "("
+            for position, term in enumerate(part.terms):
+                yield dialect.separator if position else ""
+                yield from spelt(term)
+            yield ")"
+        elif isinstance(part, Operation):
+            (first, *rest), binding = part.terms, _BINDING[part.symbol]
+            if rest:
+                yield from spelt(first, (_binding(first) or _BINDING["*"]) < binding)
+            for term in rest or [first]:
+                yield part.symbol
+                yield from spelt(term, _binding(term) <= (binding if rest else _BINDING["^"]))
+
+    joined: list[Any] = [""]  # it always ends in text
+    for piece in spelt(formula):
+        if isinstance(piece, str):
+            joined[-1] += piece
+        else:
+            joined += piece, ""
+    return joined
 
 
 def spell(

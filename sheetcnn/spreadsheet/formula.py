@@ -6,7 +6,7 @@ the row and column referred to, or a constant.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -74,14 +74,6 @@ class Formula:
     def equals(self, other: Term) -> "Formula":
         return _operation("=", self, other)
 
-    @cached_property
-    def areas_read(self) -> dict[str, list[Bounds]]:
-        """By sheet, the bounds of each reference."""
-        areas: dict[str, list[Bounds]] = {}
-        for area in references(self):
-            areas.setdefault(area.first.sheet, []).append(area.bounds)
-        return areas
-
 
 @dataclass(frozen=True, eq=False)
 class Constant(Formula):
@@ -141,9 +133,7 @@ class Cells(Formula):
     def shifted(self, down: int | Array, across: int | Array) -> "Cells":
         zero = (down + across) * 0  # gives both the same shape
         rows, columns = self.rows + (down + zero), self.columns + (across + zero)
-        return Cells(
-            self.sheet, np.asarray(rows), np.asarray(columns), self.fixed_rows, self.fixed_columns
-        )
+        return replace(self, rows=np.asarray(rows), columns=np.asarray(columns))
 
     def fixed(self, rows: bool = True, columns: bool = True) -> "Cells":
         """With `$` signs."""
@@ -158,7 +148,8 @@ class Cells(Formula):
 
     def whole(self) -> "Range":
         """The one fixed range that covers them all."""
-        return _fixed_range(self.sheet, self.bounds)
+        top, left, bottom, right = map(np.array, self.bounds)
+        return Range(Cells(self.sheet, top, left), Cells(self.sheet, bottom, right)).fixed()
 
     def window(self, size: tuple[int, int], stride: tuple[int, int] = (1, 1)) -> "Range":
         """A window's range at each place it takes as it slides over the last two axes."""
@@ -183,12 +174,6 @@ class Range(Formula):
     @property
     def bounds(self) -> Bounds:
         return *self.first.bounds[:2], *self.last.bounds[2:]
-
-
-@lru_cache(1024)
-def _fixed_range(sheet: str, bounds: Bounds) -> Range:
-    top, left, bottom, right = map(np.array, bounds)
-    return Range(Cells(sheet, top, left, True, True), Cells(sheet, bottom, right, True, True))
 
 
 def as_formula(term: Term) -> Formula:
@@ -225,8 +210,8 @@ def overlap(one: Bounds, other: Bounds) -> bool:
 
 def reads(formula: Formula, cells: Cells) -> bool:
     """Whether the formula refers to anything in the rectangle around these cells."""
-    near = formula.areas_read.get(cells.sheet)
-    return near is not None and any(overlap(area, cells.bounds) for area in near)
+    near = (area for area in references(formula) if area.first.sheet == cells.sheet)
+    return any(overlap(area.bounds, cells.bounds) for area in near)
 
 
 def rewritten(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:

@@ -7,7 +7,8 @@ import sheetcnn
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.spreadsheet.dialects import EXCEL, address, area_name, spell_all
 from sheetcnn.spreadsheet.filling import typed_formulas
-from sheetcnn.spreadsheet.read.workbook import ErrorValue, read_workbook
+from sheetcnn.spreadsheet.read.cells import ErrorValue
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from tests.helpers import pdfs
 from tests.helpers.applications import libreoffice, stored_values, work_in_calc
 from tests.helpers.compare import differences

@@ -22,7 +22,7 @@ from sheetcnn.reference.forward import forward
 from sheetcnn.scene.loading import load_scene
 from sheetcnn.sheets.backward import backward_workbook, cell_count
 from sheetcnn.sheets.forward import Scene
-from sheetcnn.sheets.target import target_for
+from sheetcnn.sheets.loss import target_for
 from sheetcnn.spreadsheet.dialects import EXCEL, address, spell
 from sheetcnn.spreadsheet.write import save
 from tests.helpers.applications import embedded, libreoffice, stored_values, work_in_calc

@@ -7,8 +7,9 @@ import pytest
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.spreadsheet.read import ods as read_ods
+from sheetcnn.spreadsheet.read.cells import ErrorValue, ReadCell
 from sheetcnn.spreadsheet.read.odf_syntax import to_excel
-from sheetcnn.spreadsheet.read.workbook import ErrorValue, ReadCell, read_workbook
+from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.tokens import parse
 
 CONTENT = f"""<o:document-content xmlns:o="{read_ods.OFFICE.strip()}"

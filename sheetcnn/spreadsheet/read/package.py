@@ -5,6 +5,7 @@ from functools import lru_cache
 from pyexpat import ParserCreate, XMLParserType
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from sheetcnn.limits import MAX_UNPACKED_BYTES
 from sheetcnn.spreadsheet.read.cells import Unreadable
 
 Attributes = dict[str, str]
@@ -13,10 +14,10 @@ LOCKED = "is protected by a password. Save a copy without one."
 
 
 class Package:
-    def __init__(self, archive: ZipFile, max_bytes: int) -> None:
+    def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         self._parts = {info.filename.lower(): info for info in archive.infolist()}
-        self._max_bytes = self._room = max_bytes
+        self._room = MAX_UNPACKED_BYTES
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._parts
@@ -31,7 +32,7 @@ class Package:
         self._room -= info.file_size
         if self._room < 0:
             raise Unreadable(
-                f"is too large: it unpacks to over {self._max_bytes / 1e6:g} MB. "
+                f"is too large: it unpacks to over {MAX_UNPACKED_BYTES / 1e6:g} MB. "
                 "Delete the rows and sheets that are not needed."
             )
         with self._archive.open(info) as stream:

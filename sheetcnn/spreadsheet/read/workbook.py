@@ -9,20 +9,11 @@ from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from sheetcnn.errors import SheetcnnError, cannot_open
-from sheetcnn.limits import LAST_COLUMN, LAST_ROW, MAX_UNPACKED_BYTES
-from sheetcnn.spreadsheet.read.cells import (
-    ErrorValue,
-    ReadBook,
-    ReadCell,
-    ReadSheet,
-    Request,
-    Unreadable,
-)
+from sheetcnn.limits import LAST_COLUMN, LAST_ROW
+from sheetcnn.spreadsheet.read.cells import ReadBook, Request, Unreadable
 from sheetcnn.spreadsheet.read.ods import read_ods
 from sheetcnn.spreadsheet.read.package import LOCKED, Package
 from sheetcnn.spreadsheet.read.xlsx import read_xlsx
-
-__all__ = ["ErrorValue", "ReadBook", "ReadCell", "ReadSheet", "read_workbook"]
 
 SAVE_AGAIN = "Save it as .ods or .xlsx."
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # the container of .xls, and of an encrypted .xlsx
@@ -34,48 +25,42 @@ ODD_CONTENT = (ValueError, LookupError, OverflowError)
 def read_workbook(
     source: Path | BinaryIO,
     *,
-    max_rows: int | None = None,
-    max_columns: int | None = None,
-    sheets: Callable[[str], bool] | None = None,
-    max_bytes: int = MAX_UNPACKED_BYTES,
+    max_rows: int = LAST_ROW,
+    max_columns: int = LAST_COLUMN,
+    sheets: Callable[[str], bool] = lambda _: True,
 ) -> ReadBook:
     """The filled cells, within the window, of the sheets whose names `sheets` accepts.
 
     The content tells the format. Messages call a stream by its `name`, if it has one.
     """
     name = source if isinstance(source, Path) else getattr(source, "name", "The file")
-    request = Request(
-        LAST_ROW if max_rows is None else max_rows,
-        LAST_COLUMN if max_columns is None else max_columns,
-        sheets or (lambda _: True),
-    )
     try:
         opened = source.open("rb") if isinstance(source, Path) else nullcontext(source)
     except OSError as error:
         raise cannot_open(name, error) from error
     try:
         with opened as file:
-            return _read(file, request, max_bytes)
+            return _read(file, Request(max_rows, max_columns, sheets))
     except Unreadable as error:
         raise SheetcnnError(f"{name} {error}") from error
     except (*DAMAGE, *ODD_CONTENT) as error:
         raise SheetcnnError(f"{name} is damaged or cut short. Save or copy it again.") from error
 
 
-def _read(file: BinaryIO, request: Request, max_bytes: int) -> ReadBook:
+def _read(file: BinaryIO, request: Request) -> ReadBook:
     file.seek(0)
     head = file.read(4)
     if not head:
         raise Unreadable("is empty. Save or copy it again.")
     if head == COMPOUND_FILE:
-        if "EncryptedPackage".encode("utf-16-le") in file.read(min(max_bytes, 1 << 25)):
+        if "EncryptedPackage".encode("utf-16-le") in file.read(1 << 25):
             raise Unreadable(LOCKED)
         raise Unreadable(f"is in an old Office format such as .xls. {SAVE_AGAIN}")
     if not head.startswith(b"PK"):
         kind = "a PDF, " if head == b"%PDF" else ""
         raise Unreadable(f"is {kind}not an .ods or .xlsx workbook. {SAVE_AGAIN}")
     with ZipFile(file) as archive:
-        package = Package(archive, max_bytes)
+        package = Package(archive)
         if "content.xml" in package or "encrypted-package" in package:
             book = read_ods(package, request)
         else:

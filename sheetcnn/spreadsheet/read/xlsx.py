@@ -182,12 +182,9 @@ class _Reader:
     def _end_after_cells(self, tag: str) -> None:
         """Keep a validation that allows the numbers between two others."""
         self.parser.CharacterDataHandler, rule = None, self._cell
+        is_number = rule.get("type") in ("whole", "decimal")
         is_between = rule.get("operator", "between") == "between"
-        if (
-            local(tag) == "dataValidation"
-            and rule.get("type") in ("whole", "decimal")
-            and is_between
-        ):
+        if local(tag) == "dataValidation" and is_number and is_between:
             with suppress(ValueError):  # its limits may be formulas, and its area whole columns
                 low, high = map(float, self._stored)
                 for first, *rest in (area.split(":") for area in rule.get("sqref", "").split()):

@@ -1,6 +1,7 @@
 """Cell, row, column and page styles of an .ods document, each made when first asked for."""
 
-from collections.abc import Callable, Hashable
+from functools import cache
+from itertools import count
 from typing import Any
 
 from sheetcnn.spreadsheet.workbook import FONT, PAPER_COLOUR, TEXT_COLOUR, Style
@@ -13,14 +14,26 @@ def _colour(rgb: str | None) -> str | None:
     return f"#{rgb.lower()}" if rgb else None
 
 
-def _border(look: Style) -> str:
-    return f"0.75pt solid {_colour(look.border)}" if look.border else "none"
+def _box(look: Style, **others: object) -> Any:
+    border = f"0.75pt solid {_colour(look.border)}" if look.border else "none"
+    fill = _colour(look.fill)
+    return element(
+        "style:table-cell-properties", fo_background_color=fill, fo_border=border, **others
+    )
 
 
 class Styles:
     def __init__(self, document: Any) -> None:
         self._document = document
-        self._names: dict[Hashable, str] = {}
+        self._numbers = count(1)
+        # Each of these adds a style the first time, and gives its name.
+        self.column, self.row, self.table = (
+            cache(self._column),
+            cache(self._row),
+            cache(self._table),
+        )
+        self.cell, self.highlight = cache(self._cell), cache(self._highlight)
+        self._number_format = cache(self._new_number_format)
         unchecked = {"fo_language": "zxx", "fo_country": "none"}  # no red squiggle under "ReLU"
         font = element(
             "style:text-properties", fo_font_family=FONT, fo_font_size="10pt", **unchecked
@@ -40,120 +53,90 @@ class Styles:
             style("Paper", "table-cell", bare, style_parent_style_name="Default")
         )
 
-    def _named(self, prefix: str, key: Hashable, make: Callable[[str], Any]) -> str:
-        if (prefix, key) not in self._names:
-            name = self._names[prefix, key] = f"{prefix}{len(self._names) + 1}"
-            # Conditions can only apply styles that users see by name.
-            shared = prefix in ("Highlight", "N")
-            home = self._document.styles if shared else self._document.automaticstyles
-            home.addElement(make(name))
-        return self._names[prefix, key]
+    def _add(self, prefix: str, family: str, *properties: Any, **attributes: object) -> str:
+        name = f"{prefix}{next(self._numbers)}"
+        self._document.automaticstyles.addElement(style(name, family, *properties, **attributes))
+        return name
 
-    def column(self, mm: float) -> str:
-        def make(name: str) -> Any:
-            width = element("style:table-column-properties", style_column_width=f"{mm:.2f}mm")
-            return style(name, "table-column", width)
+    def _column(self, mm: float) -> str:
+        width = element("style:table-column-properties", style_column_width=f"{mm:.2f}mm")
+        return self._add("co", "table-column", width)
 
-        return self._named("co", mm, make)
+    def _row(self, mm: float) -> str:
+        height = element(
+            "style:table-row-properties",
+            style_row_height=f"{mm:.2f}mm",
+            style_use_optimal_row_height=False,
+        )
+        return self._add("ro", "table-row", height)
 
-    def row(self, mm: float) -> str:
-        def make(name: str) -> Any:
-            height = element(
-                "style:table-row-properties",
-                style_row_height=f"{mm:.2f}mm",
-                style_use_optimal_row_height=False,
-            )
-            return style(name, "table-row", height)
-
-        return self._named("ro", mm, make)
-
-    def table(self, wide: bool) -> str:
+    def _table(self, wide: bool) -> str:
         """A sheet that prints on one A4 page, under its name."""
-
-        def make(name: str) -> Any:
-            width, height = ("297mm", "210mm") if wide else ("210mm", "297mm")
-            page = element(
-                "style:page-layout-properties",
-                fo_page_width=width,
-                fo_page_height=height,
-                **{f"fo_margin_{edge}": "15mm" for edge in ("top", "bottom", "left", "right")},
-                style_print_orientation="landscape" if wide else "portrait",
-                style_scale_to_pages=1,
-            )
-            gap = element(
-                "style:header-footer-properties", fo_min_height="8mm", fo_margin_bottom="3mm"
-            )
-            layout = element(
+        master = "Wide" if wide else "Default"
+        shown = element("style:table-properties", table_display=True)
+        name = self._add("ta", "table", shown, style_master_page_name=master)
+        width, height = ("297mm", "210mm") if wide else ("210mm", "297mm")
+        page = element(
+            "style:page-layout-properties",
+            fo_page_width=width,
+            fo_page_height=height,
+            **{f"fo_margin_{edge}": "15mm" for edge in ("top", "bottom", "left", "right")},
+            style_print_orientation="landscape" if wide else "portrait",
+            style_scale_to_pages=1,
+        )
+        gap = element("style:header-footer-properties", fo_min_height="8mm", fo_margin_bottom="3mm")
+        self._document.automaticstyles.addElement(
+            element(
                 "style:page-layout", page, element("style:header-style", gap), style_name=f"p{name}"
             )
-            self._document.automaticstyles.addElement(layout)
-            master = "Wide" if wide else "Default"
-            self._document.masterstyles.addElement(
-                element(
-                    "style:master-page",
-                    element("style:header", element("text:p", element("text:sheet-name"))),
-                    element("style:footer", style_display=False),
-                    style_name=master,
-                    style_page_layout_name=f"p{name}",
-                )
+        )
+        self._document.masterstyles.addElement(
+            element(
+                "style:master-page",
+                element("style:header", element("text:p", element("text:sheet-name"))),
+                element("style:footer", style_display=False),
+                style_name=master,
+                style_page_layout_name=f"p{name}",
             )
-            shown = element("style:table-properties", table_display=True)
-            return style(name, "table", shown, style_master_page_name=master)
+        )
+        return name
 
-        return self._named("ta", wide, make)
+    def _cell(self, look: Style) -> str:
+        box = _box(
+            look,
+            fo_wrap_option="wrap" if look.wrap else None,
+            style_shrink_to_fit=look.shrink or None,
+            style_text_align_source="fix",
+            style_vertical_align="top" if look.top else "middle",
+        )
+        return self._add(
+            "ce",
+            "table-cell",
+            box,
+            element("style:paragraph-properties", fo_text_align=_ALIGN[look.align]),
+            _text(look, f"{look.size:g}pt"),
+            style_parent_style_name="Paper",
+            style_data_style_name=self._number_format(look.notation, look.decimals),
+        )
 
-    def cell(self, look: Style) -> str:
-        def make(name: str) -> Any:
-            box = element(
-                "style:table-cell-properties",
-                fo_background_color=_colour(look.fill),
-                fo_border=_border(look),
-                fo_wrap_option="wrap" if look.wrap else None,
-                style_shrink_to_fit=look.shrink or None,
-                style_text_align_source="fix",
-                style_vertical_align="top" if look.top else "middle",
-            )
-            return style(
-                name,
-                "table-cell",
-                box,
-                element("style:paragraph-properties", fo_text_align=_ALIGN[look.align]),
-                _text(look, f"{look.size:g}pt"),
-                style_parent_style_name="Paper",
-                style_data_style_name=self._number(look),
-            )
-
-        return self._named("ce", look, make)
-
-    def highlight(self, look: Style) -> str:
+    def _highlight(self, look: Style) -> str:
         """Calc takes from "Default" what this leaves out, so it must repeat the cell's border."""
+        name = f"Highlight{next(self._numbers)}"  # conditions can only apply styles that users see
+        self._document.styles.addElement(style(name, "table-cell", _box(look), _text(look, None)))
+        return name
 
-        def make(name: str) -> Any:
-            box = element(
-                "style:table-cell-properties",
-                fo_background_color=_colour(look.fill),
-                fo_border=_border(look),
-            )
-            return style(name, "table-cell", box, _text(look, None))
-
-        return self._named("Highlight", look, make)
-
-    def _number(self, look: Style) -> str | None:
-        if look.notation == "plain" and look.decimals is None:
+    def _new_number_format(self, notation: str, decimals: int | None) -> str | None:
+        if notation == "plain" and decimals is None:
             return None
-
-        def make(name: str) -> Any:
-            digits = {"number_decimal_places": look.decimals or 0, "number_min_integer_digits": 1}
-            if look.notation == "hidden":
-                parts = [element("number:text", " ")]
-            else:
-                parts = [element("number:number", **digits)]
-            if look.notation == "percent":
-                sign = element("number:text", "%")
-                return element("number:percentage-style", *parts, sign, style_name=name)
-            return element("number:number-style", *parts, style_name=name)
-
-        return self._named("N", (look.notation, look.decimals), make)
+        name, tag = f"N{next(self._numbers)}", "number:number-style"
+        digits = {"number_decimal_places": decimals or 0, "number_min_integer_digits": 1}
+        parts = [element("number:number", **digits)]
+        if notation == "hidden":
+            parts = [element("number:text", " ")]
+        elif notation == "percent":
+            tag, parts = "number:percentage-style", [*parts, element("number:text", "%")]
+        self._document.styles.addElement(element(tag, *parts, style_name=name))
+        return name
 
 
 def _text(look: Style, size: str | None) -> Any:

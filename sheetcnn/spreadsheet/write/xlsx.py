@@ -41,7 +41,7 @@ from sheetcnn.spreadsheet.write.rows import (
     sheet_rows,
     value_template,
 )
-from sheetcnn.spreadsheet.write.xlsx_chart import add_chart, with_points
+from sheetcnn.spreadsheet.write.xlsx_chart import add_chart
 
 # Widths count digits of the default font. Arial 10's are 7 pixels to Excel and 7.4 to Calc.
 _DIGITS_PER_MM = 96 / 25.4 / 7.3
@@ -73,9 +73,6 @@ def files(workbook: Workbook) -> dict[str, Iterable[str]]:
     for n, sheet in enumerate(workbook.sheets, 1):
         name = f"xl/worksheets/sheet{n}.xml"
         made[name] = _with_rows(xml[name], sheet, blocks[sheet], styles)
-    for n, chart in enumerate((chart for sheet in workbook.sheets for chart in sheet.charts), 1):
-        name = f"xl/charts/chart{n}.xml"
-        made[name] = [with_points(xml[name], chart)]
     return made
 
 

@@ -9,6 +9,7 @@ from openpyxl.chart.data_source import (
     NumDataSource,
     NumFmt,
     NumRef,
+    NumVal,
     StrData,
     StrRef,
     StrVal,
@@ -26,26 +27,15 @@ from sheetcnn.spreadsheet.dialects import XLSX, spell
 from sheetcnn.spreadsheet.workbook import PAPER_COLOUR, TEXT_COLOUR, Block, Chart, Series
 
 _DASHES: dict[str, Any] = {"solid": "solid", "dashed": "dash", "dotted": "sysDot"}
-_STORED_END = "</numCache>"
 _LINE_WIDTH = 25_400  # 2 points
 
 
 def _numbers(block: Block) -> NumRef:
-    return NumRef(spell(block.cells.whole(), XLSX), NumData(ptCount=block.cells.rows.size))
-
-
-def _points(block: Block) -> str:
-    values = enumerate([] if block.values is None else block.values.ravel().tolist())
-    return "".join(f'<pt idx="{n}"><v>{v}</v></pt>' for n, v in values if not isinstance(v, str))
-
-
-def with_points(xml: str, chart: Chart) -> str:
-    """Each range is given its values, which a preview draws without recalculating."""
-    start, *rest = xml.split(_STORED_END)
-    plotted = (block for series in chart.series for block in (series.x, series.y))
-    return start + "".join(
-        _points(block) + _STORED_END + after for block, after in zip(plotted, rest, strict=True)
-    )
+    """A range with its values, which a preview draws without recalculating."""
+    values = [] if block.values is None else block.values.ravel().tolist()
+    points = [NumVal(n, v=value) for n, value in enumerate(values) if not isinstance(value, str)]
+    stored = NumData(ptCount=block.cells.rows.size, pt=points)
+    return NumRef(spell(block.cells.whole(), XLSX), stored)
 
 
 def _name(block: Block) -> StrRef:
