@@ -11,11 +11,9 @@ def _about(kind: str, path: Path) -> str:
     if kind == "samples":
         return "A picture." if path.suffix == ".png" else "A table."
     text = path.read_text(encoding="utf-8")
-    return (
-        str(tomllib.loads(text).get("description", ""))
-        if path.suffix == ".toml"
-        else text.split("\n")[0]
-    )
+    if path.suffix == ".toml":
+        return str(tomllib.loads(text).get("description", ""))
+    return text.split("\n")[0]
 
 
 def built_ins(kind: str) -> dict[str, str]:

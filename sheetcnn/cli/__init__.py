@@ -18,7 +18,7 @@ COMMANDS = ("lesson", "mark", "worksheet", "build", "show", "predict", "train", 
 
 @contextmanager
 def _one_line(ctx: click.Context) -> Iterator[None]:
-    """Every refusal is one line, with no traceback."""
+    """Turn each error that users should see into one line, with no traceback."""
     try:
         yield
     except SheetcnnError as error:

@@ -46,7 +46,7 @@ def gradient_parts(
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Example:
     """One example at one layer. The way forward has only `x`."""
 
     x: Array
@@ -55,39 +55,39 @@ class Step:
     part: slice | None = None  # the output maps in question
 
 
-def _powers(layer: Softmax, step: Step) -> Array:
-    return np.asarray(np.exp(step.x - step.x.max()))
+def _powers(layer: Softmax, example: Example) -> Array:
+    return np.asarray(np.exp(example.x - example.x.max()))
 
 
-def _spread(layer: Convolution, step: Step) -> Array:
+def _spread(layer: Convolution, example: Example) -> Array:
     """The gradient a stride apart among zeros, padded to reach every input."""
-    (_, height, width), (rows, columns) = step.x.shape, layer.size
+    (_, height, width), (rows, columns) = example.x.shape, layer.size
     values = np.zeros((layer.kernels, height + rows - 1, width + columns - 1))
-    down, across = np.indices(step.dy.shape[1:])
-    values[:, rows - 1 + down * layer.stride[0], columns - 1 + across * layer.stride[1]] = step.dy
+    down, across = np.indices(example.dy.shape[1:])
+    values[:, rows - 1 + down * layer.stride[0], columns - 1 + across * layer.stride[1]] = example.dy
     return values
 
 
-def _part(layer: Convolution, step: Step) -> Array:
+def _part(layer: Convolution, example: Example) -> Array:
     """The gradient at the input that comes from some of the kernels."""
-    dy, weights = step.dy[None, step.part], Weights(step.weights[step.part])
-    return np.asarray(convolve_back(layer, step.x[None], dy, dy, weights)[0])
+    dy, weights = example.dy[None, example.part], Weights(example.weights[example.part])
+    return np.asarray(convolve_back(layer, example.x[None], dy, dy, weights)[0])
 
 
-def _row_tops(layer: Pool, step: Step) -> Array:
+def _row_tops(layer: Pool, example: Example) -> Array:
     """The largest number in each row of each window."""
-    rows = sliding_window_view(step.x, layer.size[1], 2)[:, :, :: layer.stride[1]]
+    rows = sliding_window_view(example.x, layer.size[1], 2)[:, :, :: layer.stride[1]]
     return np.asarray(rows.max(axis=-1))
 
 
 # By the id that a layer gives its working. Addresses are given as indexes into the input.
-WORKINGS: dict[str, Callable[[Any, Step], Array]] = {
+WORKINGS: dict[str, Callable[[Any, Example], Array]] = {
     "powers": _powers,
     "spread": _spread,
-    "flipped": lambda layer, step: step.weights[..., ::-1, ::-1],
+    "flipped": lambda layer, example: example.weights[..., ::-1, ::-1],
     "part": _part,
     "rows": _row_tops,
-    "winners": lambda layer, step: np.array(winners(step.x, layer.size, layer.stride)),
+    "winners": lambda layer, example: np.array(winners(example.x, layer.size, layer.stride)),
 }
 
 

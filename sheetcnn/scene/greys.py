@@ -1,4 +1,4 @@
-"""A network that learnt from 256 greys must give the same verdict when it is shown 10."""
+"""Adapt a network that learnt from 256 greys, so that fewer greys give the same verdict."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from sheetcnn.reading.pictures.pixels import is_grid
 
 
 def for_grid(network: Network, grid: Array, source: str) -> Network:
-    """A grid from 0 to 1, or from 0 to 9, is not taken for a nearly black picture."""
+    """The network adapted to a grid from 0 to 1 or 0 to 9, which would seem nearly black."""
     white = int(white_of(grid))
     if white >= 255 or grid.ndim != 3 or grid.min() < 0 or not grid.any():
         return network

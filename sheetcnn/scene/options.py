@@ -91,7 +91,7 @@ def read_preparation(usual: Preparation, given: dict[str, Any]) -> Preparation:
 
 
 def chosen(options: Options) -> Options:
-    """None means that an option was not given."""
+    """The options without those that are None, which means not given."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}")
     return cast(Options, {name: value for name, value in options.items() if value is not None})

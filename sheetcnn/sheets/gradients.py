@@ -7,7 +7,7 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.network.cells import Rule, Working, addresses
 from sheetcnn.network.model import Weights
-from sheetcnn.reference.workings import WORKINGS, Step
+from sheetcnn.reference.workings import WORKINGS, Example
 from sheetcnn.sheets import look
 from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.placing import add_rule, numbered, place, place_weights
@@ -70,7 +70,7 @@ def add_working(
     """The layer of `stage` gave the formula. The reference gives the values."""
     name, note, rule = working.name, working.note, working.rule
     weights = stage.weights.values if stage.weights else np.empty(0)
-    values = WORKINGS[working.id](working.layer, Step(source.values, dy, weights, working.part))
+    values = WORKINGS[working.id](working.layer, Example(source.values, dy, weights, working.part))
     match working.holds:
         case "output gradients":
             return add_gradient(workbook, name, stage, values, note, rule)

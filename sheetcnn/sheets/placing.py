@@ -125,11 +125,10 @@ def place_weights(
             ]
             top = BELOW_HEADING
             if weights.bias is not None:
-                bias = tiles(sheet, top, (count, 1, 1), numbered("numbered_bias", count)).reshape(
-                    count
-                )
+                names = numbered("numbered_bias", count)
+                bias = tiles(sheet, top, (count, 1, 1), names).reshape(count)
                 top = bias.bounds[2] + 2
-            cells = tiles(sheet, top, values.shape, captions, channels * (channels > 1))
+            cells = tiles(sheet, top, values.shape, captions, channels if channels > 1 else 0)
     style, bias_style = (look.number_style(each, side, spare=2) for each in (values, bias_values))
     if values.ndim == 2:  # there is room, and small weights differ only in their later digits
         style, bias_style = (replace(s, decimals=s.decimals and 4) for s in (style, bias_style))

@@ -6,7 +6,7 @@ from sheetcnn.arrays import Array, Shape
 from sheetcnn.network.cells import ForwardCells, Operands
 from sheetcnn.network.layer import Layer, Weighted
 from sheetcnn.network.model import INPUT, Network, Weights
-from sheetcnn.reference.workings import WORKINGS, Step
+from sheetcnn.reference.workings import WORKINGS, Example
 from sheetcnn.sheets import look
 from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.placing import add_rule, fill_weights, numbered, place, place_weights
@@ -99,7 +99,7 @@ def add_layer(
 
     def add_column(id: str, formula: Formula) -> Cells:
         nonlocal placed
-        working, style = WORKINGS[id](layer, Step(source.values)), _WORKING
+        working, style = WORKINGS[id](layer, Example(source.values)), _WORKING
         columns[id] = add_rule(replace(placed, style=style), working, formula, f"{layer.name} {id}")
         placed = replace(placed, cells=placed.cells.shifted(0, 1), style=style)
         return columns[id]

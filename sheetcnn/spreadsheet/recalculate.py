@@ -1,4 +1,4 @@
-"""After blocks are changed, the values stored with other formulas must follow."""
+"""Update the values stored with formulas, after the blocks that they read have changed."""
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from sheetcnn.spreadsheet.read.cells import Address, ErrorValue
 from sheetcnn.spreadsheet.workbook import Block, Workbook
 
 
-def addresses(blocks: list[Block]) -> list[Address]:
+def _places(blocks: list[Block]) -> list[Address]:
     return [(block.cells.sheet, *place) for block in blocks for place in block.cells.places()]
 
 
-def stored(blocks: list[Block]) -> list[object]:
-    """In the order of `addresses`."""
+def _stored(blocks: list[Block]) -> list[object]:
+    """In the order of `_places`."""
     return [value for block in blocks for value in np.asarray(block.values).ravel().tolist()]
 
 
@@ -33,10 +33,10 @@ def recalculate(workbook: Workbook, changed: list[Block]) -> None:
         and block not in stale
         and any(reads(formula, block.cells) for formula, _ in formulas)
     ]
-    wanted, sheets = addresses(stale), [sheet.name for sheet in workbook.sheets]
+    wanted, sheets = _places(stale), [sheet.name for sheet in workbook.sheets]
     texts = (text for formula, cells in formulas for text in spell_all(formula, EXCEL, cells))
     (found,) = calculate(
-        sheets, zip(wanted, texts, strict=True), addresses(read), [stored(read)], wanted
+        sheets, zip(wanted, texts, strict=True), _places(read), [_stored(read)], wanted
     )
     for (sheet, row, column), value in zip(wanted, found, strict=True):
         if isinstance(value, ErrorValue):

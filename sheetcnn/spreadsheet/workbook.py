@@ -12,6 +12,7 @@ from sheetcnn.arrays import Array, Shape
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.limits import LAST_COLUMN
 from sheetcnn.spreadsheet.formula import Cells, Formula, Range
+from sheetcnn.words import words
 
 _SPARE_COLUMNS, _SPARE_COLUMN_MM = 50, 22.6  # enough to fill a screen
 FONT = "Arial"
@@ -45,8 +46,8 @@ class Allowed:
 
     @property
     def message(self) -> str:
-        kind = "a whole number" if self.whole else "a number"
-        return f"Type {kind} from {self.low:,.10g} to {self.high:,.10g}."
+        key = "whole" if self.whole else "any"
+        return words(f"sheets.allowed.{key}", low=self.low, high=self.high)
 
 
 @dataclass(eq=False)

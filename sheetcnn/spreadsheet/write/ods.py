@@ -61,11 +61,12 @@ def files(workbook: Workbook) -> dict[str, Iterable[str]]:
         body.addElement(_table(sheet, styles, boxes))
     body.addElement(element("table:named-expressions", *map(_name, workbook.names.items())))
     document.settings.addElement(_view(workbook))
+    rules = [_conditional_formats(sheet, styles) for sheet in workbook.sheets]
 
     start, *ends = _STAND_IN_ROWS.split(declared(document.contentxml()))
     content: list[Iterable[str]] = [[start]]
-    for sheet, end in zip(workbook.sheets, ends, strict=True):
-        content += _rows(sheet, styles, validations), [end]
+    for sheet, its_rules, end in zip(workbook.sheets, rules, ends, strict=True):
+        content += _rows(sheet, styles, validations), [its_rules, end]
     made: dict[str, Iterable[str]] = {
         "content.xml": chain(*content),
         "styles.xml": [declared(document.stylesxml())],
@@ -162,15 +163,22 @@ def _table(sheet: Sheet, styles: Styles, boxes: list[Any]) -> Any:
         element("table:shapes", *boxes) if boxes else None,
         *columns,
         *rows,
-        _conditional_formats(sheet, styles),
         table_name=sheet.name,
         table_style_name=styles.table(sheet.is_wide()),
     )
 
 
-def _conditional_formats(sheet: Sheet, styles: Styles) -> Any:
-    """These are Calc's own extension to ODF."""
-    by_area: dict[str, list[Any]] = {}  # Calc keeps only one format for an area
+def _extension(tag: str, *children: str, **attributes: object) -> str:
+    """An element of Calc's own extension to ODF, which odfpy does not know."""
+    pairs = "".join(
+        f' calcext:{name.replace("_", "-")}="{escape(str(value))}"'
+        for name, value in attributes.items()
+    )
+    return f"<calcext:{tag}{pairs}>{''.join(children)}</calcext:{tag}>"
+
+
+def _conditional_formats(sheet: Sheet, styles: Styles) -> str:
+    by_area: dict[str, list[str]] = {}  # Calc keeps only one format for an area
     for rule in sheet.rules:
         entries = by_area.setdefault(spell(rule.area.fixed(False, False), ODF_ADDRESS), [])
         if isinstance(rule, ColourScale):
@@ -178,34 +186,34 @@ def _conditional_formats(sheet: Sheet, styles: Styles) -> Any:
         else:
             entries += _conditions(rule, sheet, styles)
     formats = [
-        element("calcext:conditional-format", *entries, calcext_target_range_address=area)
+        _extension("conditional-format", *entries, target_range_address=area)
         for area, entries in by_area.items()
     ]
-    return element("calcext:conditional-formats", *formats) if formats else None
+    return _extension("conditional-formats", *formats) if formats else ""
 
 
-def _colour_scale(scale: ColourScale, sheet: Sheet) -> Any:
+def _colour_scale(scale: ColourScale, sheet: Sheet) -> str:
     stops = (
-        element(
-            "calcext:color-scale-entry",
-            calcext_type="formula" if isinstance(value, Formula) else "number",
-            calcext_value=spell(as_formula(value), ODS, sheet.name),
-            calcext_color=f"#{colour.lower()}",
+        _extension(
+            "color-scale-entry",
+            type="formula" if isinstance(value, Formula) else "number",
+            value=spell(as_formula(value), ODS, sheet.name),
+            color=f"#{colour.lower()}",
         )
         for value, colour in scale.stops
     )
-    return element("calcext:color-scale", *stops)
+    return _extension("color-scale", *stops)
 
 
-def _conditions(rule: Highlight, sheet: Sheet, styles: Styles) -> Iterator[Any]:
+def _conditions(rule: Highlight, sheet: Sheet, styles: Styles) -> Iterator[str]:
     under = (block for block in sheet.blocks if overlap(block.cells.bounds, rule.area.bounds))
     border = next((block.style.border for block in under), None)
     for condition, look in rule.cases:
-        yield element(
-            "calcext:condition",
-            calcext_apply_style_name=styles.highlight(replace(look, border=border)),
-            calcext_value=f"formula-is({spell(condition, ODS, sheet.name)})",
-            calcext_base_cell_address=spell(rule.area.first.fixed(False, False), ODF_ADDRESS),
+        yield _extension(
+            "condition",
+            apply_style_name=styles.highlight(replace(look, border=border)),
+            value=f"formula-is({spell(condition, ODS, sheet.name)})",
+            base_cell_address=spell(rule.area.first.fixed(False, False), ODF_ADDRESS),
         )
 
 
