@@ -64,7 +64,8 @@ def _spread(layer: Convolution, example: Example) -> Array:
     (_, height, width), (rows, columns) = example.x.shape, layer.size
     values = np.zeros((layer.kernels, height + rows - 1, width + columns - 1))
     down, across = np.indices(example.dy.shape[1:])
-    values[:, rows - 1 + down * layer.stride[0], columns - 1 + across * layer.stride[1]] = example.dy
+    down, across = rows - 1 + down * layer.stride[0], columns - 1 + across * layer.stride[1]
+    values[:, down, across] = example.dy
     return values
 
 

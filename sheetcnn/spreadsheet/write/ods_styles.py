@@ -27,11 +27,7 @@ class Styles:
         self._document = document
         self._numbers = count(1)
         # Each of these adds a style the first time, and gives its name.
-        self.column, self.row, self.table = (
-            cache(self._column),
-            cache(self._row),
-            cache(self._table),
-        )
+        self._sized, self.table = cache(self._new_size), cache(self._table)
         self.cell, self.highlight = cache(self._cell), cache(self._highlight)
         self._number_format = cache(self._new_number_format)
         unchecked = {"fo_language": "zxx", "fo_country": "none"}  # no red squiggle under "ReLU"
@@ -58,17 +54,16 @@ class Styles:
         self._document.automaticstyles.addElement(style(name, family, *properties, **attributes))
         return name
 
-    def _column(self, mm: float) -> str:
-        width = element("style:table-column-properties", style_column_width=f"{mm:.2f}mm")
-        return self._add("co", "table-column", width)
+    def column(self, mm: float) -> str:
+        return self._sized("column", style_column_width=f"{mm:.2f}mm")
 
-    def _row(self, mm: float) -> str:
-        height = element(
-            "style:table-row-properties",
-            style_row_height=f"{mm:.2f}mm",
-            style_use_optimal_row_height=False,
-        )
-        return self._add("ro", "table-row", height)
+    def row(self, mm: float) -> str:
+        height = f"{mm:.2f}mm"
+        return self._sized("row", style_row_height=height, style_use_optimal_row_height=False)
+
+    def _new_size(self, part: str, **size: object) -> str:
+        properties = element(f"style:table-{part}-properties", **size)
+        return self._add(part[:2], f"table-{part}", properties)
 
     def _table(self, wide: bool) -> str:
         """A sheet that prints on one A4 page, under its name."""
