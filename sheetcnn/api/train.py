@@ -15,8 +15,8 @@ from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import Network
 from sheetcnn.network.preparation import Preparation
 from sheetcnn.preview.loss_plot import loss_plot
-from sheetcnn.reading.networks.file import save_network, saved_paths
 from sheetcnn.reading.networks.loading import load_network
+from sheetcnn.reading.networks.saving import save_network, saved_paths
 from sheetcnn.reading.pictures.folders import (
     Listing,
     Pictures,
@@ -27,7 +27,7 @@ from sheetcnn.reading.pictures.folders import (
     suited,
 )
 from sheetcnn.reference.augment import distort
-from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, rounded
+from sheetcnn.reference.training import BATCH, Epoch, Progress, accuracy, fit, round_weights
 from sheetcnn.words import words
 
 __all__ = ["EPOCHS", "Epoch", "TrainingResult", "train"]
@@ -109,7 +109,7 @@ def train(
         trained,
         name=path.stem,
         description=f"{start.name}, trained on {len(pixels):,} pictures with seed {seed}",
-        weights={**rounded(trained, DECIMALS).weights, **(start.weights if freeze else {})},
+        weights={**round_weights(trained, DECIMALS).weights, **(start.weights if freeze else {})},
         default_input=held.pixels[0].astype(np.float64),
         notes=(),
     )

@@ -19,11 +19,11 @@ def _joined(text: str) -> str:
 
 def _runs(parts: list[str], keys: Container[str]) -> Iterator[tuple[int, int, str]]:
     """The start, end and text of each run of words that is a key, and lies in no longer one."""
-    reached = 0
+    last_end = 0
     for start in range(len(parts)):
-        for end in range(min(len(parts), start + _MOST_WORDS), max(start, reached), -1):
+        for end in range(min(len(parts), start + _MOST_WORDS), max(start, last_end), -1):
             if (key := "".join(parts[start:end])) in keys:
-                reached = end
+                last_end = end
                 yield start, end, key
                 break
 
@@ -92,7 +92,7 @@ class ClassIndex:
         return list(map(self._match, found))
 
     def called(self, name: str, likely: Match) -> list[Match]:
-        """Whom a course site means by this name. It may add or leave out a middle name.
+        """The pupils whom a course site means by this name. It may add or leave out a middle name.
 
         A single word is enough only for the `likely` pupils, whose workbook it is.
         """

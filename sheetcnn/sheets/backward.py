@@ -1,6 +1,5 @@
 """A network's backward pass and one step of learning, as sheets after its forward pass."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from math import prod
@@ -16,22 +15,16 @@ from sheetcnn.reference.backward import Gradients, backward, descend
 from sheetcnn.reference.descent import gentle_rate, steepness
 from sheetcnn.reference.losses import logits_index
 from sheetcnn.reference.workings import forward_with_ties, gradient_parts
-from sheetcnn.sheets import look, loss_rules
+from sheetcnn.sheets import loss_rules
 from sheetcnn.sheets.forward import Scene, add_stages, add_traces
 from sheetcnn.sheets.gradients import add_gradient, add_working, gradient_style, sized, widen
-from sheetcnn.sheets.look import Shading
 from sheetcnn.sheets.loss import add_estimate, add_loss, add_way_back, places_to_show
 from sheetcnn.sheets.overview import add_overview
-from sheetcnn.sheets.placing import WeightsSheet, place_weights, say_no_bias
+from sheetcnn.sheets.placing import WeightsSheet, fill_weights, place_weights
 from sheetcnn.sheets.stages import Stage
 from sheetcnn.spreadsheet.formula import Cells, Formula, total
 from sheetcnn.spreadsheet.workbook import Workbook
 from sheetcnn.words import entry, words
-
-
-def _uses(network: Network) -> Counter[int]:
-    """How many times the value at each position is a layer's input."""
-    return Counter(source for sources in network.sources for source in sources)
 
 
 def cell_count(network: Network) -> int:
@@ -39,7 +32,7 @@ def cell_count(network: Network) -> int:
     shapes = network.shapes()
     count = 2 * sum(map(prod, shapes)) + 3 * sum(map(prod, weight_shapes(network).values()))
     count += sum(layer.working_cells(shapes[sources[0]]) for layer, sources in network.links())
-    return count + sum(uses * prod(shapes[at]) for at, uses in _uses(network).items() if uses > 1)
+    return count + sum(uses * prod(shapes[at]) for at, uses in network.uses.items() if uses > 1)
 
 
 class _LayerBack:
@@ -85,21 +78,18 @@ class _LayerBack:
         assert isinstance(self.layer, Weighted)
         source, found = self.sources[0], self.found.weights[self.layer.name]
         back = self.layer.say("learn_note", source=source.name, gradient=self.gradient.sheet)
-        room = Weights(sized(found.values), None if found.bias is None else sized(found.bias))
         name, note = f"Grad {self.layer.weights_name}", self.both_ways(back)
+        room = found.each(sized)
         return place_weights(self.workbook, name, room, source.names, self.stage.names, note)
 
-    def add_slopes(self, formula: Formula, bias_formula: Formula) -> None:
+    def add_slopes(self, formulas: tuple[Formula, Formula]) -> None:
         placed, found = self.slopes, self.found.weights[self.layer.name]
-        sheet = placed.sheet
-        style = gradient_style(sheet, placed.cells, placed.style, found.values)
-        sheet.add(placed.cells, found.values, style, formula, name=sheet.name)
-        look.shade(sheet, placed.cells, Shading(self.stage.shading.palette))
+        style = gradient_style(placed.sheet, placed.cells, placed.style, found.values)
+        bias, bias_style = self.dy if found.bias is None else found.bias, placed.bias_style
         if placed.bias:  # a matrix has this row, which holds dy, even if it has no biases
-            bias = self.dy if found.bias is None else found.bias
-            style = gradient_style(sheet, placed.bias, placed.bias_style, bias)
-            style = replace(style, fill=look.CREAM)
-            sheet.add(placed.bias, bias, style, bias_formula, name=f"{sheet.name} bias")
+            bias_style = gradient_style(placed.sheet, placed.bias, bias_style, bias)
+        placed = replace(placed, style=style, bias_style=bias_style)
+        fill_weights(placed, Weights(found.values, bias), self.stage.shading, formulas)
 
     def add_new_weights(self, new: Weights, rate: Cells) -> None:
         stage, slopes = self.stage, self.slopes
@@ -111,15 +101,10 @@ class _LayerBack:
         placed = place_weights(self.workbook, name, room, self.sources[0].names, stage.names, note)
         style = replace(placed.style, decimals=places, shrink=True)
         widen(placed.sheet, placed.cells, style, places + 2)
-        formula = loss_rules.descend(stage.weight_cells, slopes.cells, rate)
-        placed.sheet.add(placed.cells, new.values, style, formula, name=name)
-        look.shade(placed.sheet, placed.cells, Shading(stage.shading.palette))
-        if placed.bias and stage.bias_cells and slopes.bias:
-            formula = loss_rules.descend(stage.bias_cells, slopes.bias, rate)
-            style = replace(style, fill=look.CREAM)
-            placed.sheet.add(placed.bias, new.bias, style, formula, name=f"{name} bias")
-        elif placed.bias:
-            say_no_bias(placed.sheet, placed.bias)
+        formulas = [loss_rules.descend(stage.weight_cells, slopes.cells, rate)]
+        if stage.bias_cells and slopes.bias:
+            formulas.append(loss_rules.descend(stage.bias_cells, slopes.bias, rate))
+        fill_weights(replace(placed, style=style, bias_style=style), new, stage.shading, formulas)
 
 
 class _Pass:
@@ -131,7 +116,6 @@ class _Pass:
         self.workbook, self.network, self.stages, self.found = workbook, network, stages, found
         self.rows: list[list[str]] = []  # of the table on Loss
         self.learners: list[_LayerBack] = []
-        self._uses = _uses(network)
         self._gradients: dict[int, Cells] = {}  # by position, as are the parts
         self._parts: dict[int, list[Cells]] = {}
 
@@ -145,7 +129,7 @@ class _Pass:
             gradient = self._gradients[position]
             back = _LayerBack(self.workbook, self.stages, position, self.found, gradient)
             if isinstance(layer := back.layer, Weighted):
-                back.add_slopes(*layer.learn(back.cells()))
+                back.add_slopes(layer.learn(back.cells()))
                 self.learners.append(back)
                 row = entry("sheets.backward.weights_row")
                 self.rows.append([layer.weights_name, *row, back.slopes.sheet.name])
@@ -164,7 +148,7 @@ class _Pass:
         layer, cells, source = back.layer, back.cells(which), back.sources[which]
         at, rule = self.stages.index(source), layer.backward(cells)
         how, row = back.both_ways(layer.back_note(cells)), [layer.summary(), layer.back_summary()]
-        if self._uses[at] == 1:
+        if self.network.uses[at] == 1:
             self.rows.append([layer.name, *row, self._add_gradient(at, how, rule).sheet])
             return
         name = f"Via {layer.name}" if len(back.sources) == 1 else f"Via {layer.name} {which + 1}"
@@ -174,7 +158,7 @@ class _Pass:
         parts = self._parts.setdefault(at, [])
         parts.append(add_gradient(self.workbook, name, source, values, f"{note}\n{how}", rule))
         self.rows.append([layer.name, *row, name])
-        if len(parts) == self._uses[at]:
+        if len(parts) == self.network.uses[at]:
             sheets = " + ".join(part.sheet for part in parts)
             how = words("sheets.backward.total", name=source.name, parts=sheets)
             whole = self._add_gradient(at, how, total(parts))

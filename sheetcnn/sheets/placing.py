@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape
-from sheetcnn.network.cells import Rule, as_rule
+from sheetcnn.network.cells import Rule
 from sheetcnn.network.model import Weights
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import BELOW_HEADING, TILE_MARGIN, heading, note_beside, text, tiles
-from sheetcnn.sheets.look import CAPTION, HEADER, LABEL
+from sheetcnn.sheets.look import CAPTION, HEADER, LABEL, Shading
 from sheetcnn.spreadsheet.formula import Cells, Formula
 from sheetcnn.spreadsheet.workbook import Sheet, Style, Workbook
 from sheetcnn.words import words
@@ -125,11 +125,10 @@ def place_weights(
             ]
             top = BELOW_HEADING
             if weights.bias is not None:
-                bias = tiles(sheet, top, (count, 1, 1), numbered("numbered_bias", count)).reshape(
-                    count
-                )
+                names = numbered("numbered_bias", count)
+                bias = tiles(sheet, top, (count, 1, 1), names).reshape(count)
                 top = bias.bounds[2] + 2
-            cells = tiles(sheet, top, values.shape, captions, channels * (channels > 1))
+            cells = tiles(sheet, top, values.shape, captions, channels if channels > 1 else 0)
     style, bias_style = (look.number_style(each, side, spare=2) for each in (values, bias_values))
     if values.ndim == 2:  # there is room, and small weights differ only in their later digits
         style, bias_style = (replace(s, decimals=s.decimals and 4) for s in (style, bias_style))
@@ -138,7 +137,8 @@ def place_weights(
 
 def add_rule(placed: TensorSheet, values: Array, rule: Formula | Rule, name: str) -> Cells:
     """The rule's formula in the cells that it is for, and plain zeros in the rest."""
-    sheet, cells, rule = placed.sheet, placed.cells, as_rule(rule)
+    sheet, cells = placed.sheet, placed.cells
+    rule = rule if isinstance(rule, Rule) else Rule(rule)
     style = replace(placed.style, decimals=1, notation="percent") if rule.percent else placed.style
     block = sheet.add(cells[rule.inside], values[rule.inside], style, rule.formula, name=name)
     block.to_fill = rule.to_fill
@@ -149,5 +149,22 @@ def add_rule(placed: TensorSheet, values: Array, rule: Formula | Rule, name: str
     return cells
 
 
-def say_no_bias(sheet: Sheet, cells: Cells) -> None:
-    sheet.add(cells, words("sheets.names.no_bias"), replace(CAPTION, align="center"))
+def fill_weights(
+    placed: WeightsSheet, weights: Weights, shading: Shading, formulas: Sequence[Formula] = ()
+) -> None:
+    """The weights, then any biases. Without a formula for each, they can be edited."""
+    sheet = placed.sheet
+    parts = [(sheet.name, placed.cells, weights.values, placed.style)]
+    if placed.bias and weights.bias is not None:
+        style = replace(placed.bias_style, fill=look.CREAM)
+        parts.append((f"{sheet.name} bias", placed.bias, weights.bias, style))
+    for position, (name, cells, values, style) in enumerate(parts):
+        if formulas:
+            sheet.add(cells, values, style, formulas[position], name=name)
+        else:
+            sheet.add(
+                cells, values, look.editable(style), name=name, allowed=look.any_number(values)
+            )
+    if placed.bias and weights.bias is None:
+        sheet.add(placed.bias, words("sheets.names.no_bias"), replace(CAPTION, align="center"))
+    look.shade(sheet, placed.cells, Shading(shading.palette))

@@ -8,12 +8,10 @@ import numpy as np
 from sheetcnn.arrays import Shape
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.layers import kinds, scaling_layer
-from sheetcnn.network.graph import INPUT, shapes_through
 from sheetcnn.network.layer import Layer, Weighted
-from sheetcnn.network.model import Weights
+from sheetcnn.network.model import INPUT, Weights, shapes_through
 from sheetcnn.network.names import default_names, name_problem
 from sheetcnn.network.scaling import UNSCALED, Scaling
-from sheetcnn.reading.networks.input_table import short_pair
 from sheetcnn.reading.networks.typed_numbers import read_kernels, read_numbers
 from sheetcnn.toml_table import Table
 
@@ -73,7 +71,7 @@ def _read_names(table: Table, usual: dict[str, str]) -> dict[str, Any]:
 
 
 def _read_inputs(table: Table, previous: str) -> tuple[str, ...]:
-    """Empty if it takes just the layer before it."""
+    """The names of a layer's inputs, or none if it takes just the layer before it."""
     inputs = table.texts("inputs", [previous])
     if not inputs:
         raise table.wrong("inputs", "a list of the names of earlier layers")
@@ -97,3 +95,7 @@ def _read_weights(table: Table, kind: type[Weighted], shape: Shape) -> Weights |
     else:
         values = np.atleast_2d(read_numbers(table, "weights"))
     return Weights(values, read_numbers(table, "bias").ravel() if "bias" in table else None)
+
+
+def short_pair(pair: Shape) -> int | Shape:
+    return pair[0] if len(set(pair)) == 1 else pair

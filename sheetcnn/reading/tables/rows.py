@@ -21,7 +21,7 @@ REMARKS_SHEET = re.compile(r"read[ _-]?me|notes?|instructions|about|info|cover|h
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Row n of the file is rows[n - 1]. Cells are trimmed, and no row ends in an empty cell."""
 
     rows: list[list[str]]
@@ -32,12 +32,9 @@ class Table:
 
 
 def read_table(
-    path: Path,
-    sheet: str | None = None,
-    usual_sheet: str = "",
-    decode: Callable[[bytes], list[Reading]] = readings,
-) -> Table:
-    """Of a workbook, read `sheet`; or else `usual_sheet` if it is there; or the only filled one."""
+    path: Path, usual_sheet: str = "", decode: Callable[[bytes], list[Reading]] = readings
+) -> TextTable:
+    """Of a workbook, read `usual_sheet` if it is there, or else the only filled one."""
     try:
         with path.open("rb") as file:
             data = file.read(4)
@@ -47,17 +44,17 @@ def read_table(
     except OSError as error:
         raise cannot_open(path, error) from error
     if is_workbook or path.suffix.lower() in (".xlsx", ".ods"):
-        return _read_sheet(path, sheet, usual_sheet)
+        return _read_sheet(path, usual_sheet)
     if len(data) > MAX_TEXT_BYTES:
         raise SheetcnnError(
             f"{path} is past the limit of {MAX_TEXT_BYTES // 1_000_000} MB. Use a smaller table."
         )
     if not (found := decode(data)):
         raise SheetcnnError(f"{path} is not text that can be read. Save it as CSV UTF-8 or .xlsx.")
-    return replace(split_text(found[0].text, str(path)), readings=found)
+    return replace(_split_text(found[0].text, str(path)), readings=found)
 
 
-def split_text(text: str, name: str) -> Table:
+def _split_text(text: str, name: str) -> TextTable:
     """Split at the separator that most rows have."""
     text = re.sub(r"(?m)^```\w*", "", text)  # the fence round a table copied from a chat or a wiki
     text = _within_limits(text, name)
@@ -74,11 +71,11 @@ def split_text(text: str, name: str) -> Table:
         raise SheetcnnError(f"{name} has over {LAST_COLUMN:,} columns. Use a smaller table.")
     if separator == "," and not re.search(r",(?! )", text):
         separator = ", "
-    return Table(rows, separator, columns=_columns(text, separator[0]))
+    return TextTable(rows, separator, columns=_columns(text, separator[0]))
 
 
 def _within_limits(text: str, name: str) -> str:
-    """Without its closing empty rows, of which a spreadsheet may save a million."""
+    """Drop closing empty rows, of which a spreadsheet may save a million, and check the size."""
     filled = len(text.rstrip("".join(SEPARATORS) + " \r\n"))
     text = text[:filled] + re.split(r"(?<=[\r\n])", text[filled:], maxsplit=1)[0]
     if max(map(text.count, "\r\n")) > MAX_TEXT_ROWS:
@@ -135,15 +132,10 @@ def _trim(row: list[str]) -> list[str]:
     return row
 
 
-def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> Table:
+def _read_sheet(path: Path, usual_sheet: str) -> TextTable:
     from sheetcnn.spreadsheet.read.workbook import read_workbook
 
-    wanted = (sheet or usual_sheet).casefold()
-    book = read_workbook(path, sheets=lambda name: name.casefold() == wanted)
-    if not book and sheet:
-        raise SheetcnnError(
-            f"{path} has no sheet named {sheet}. Its sheets are {', '.join(book.sheet_names)}."
-        )
+    book = read_workbook(path, sheets=lambda name: name.casefold() == usual_sheet.casefold())
     names = list(book)
     if not book:
         book = read_workbook(path)
@@ -161,4 +153,4 @@ def _read_sheet(path: Path, sheet: str | None, usual_sheet: str) -> Table:
     rows = [[""] * widths.get(row, 0) for row in range(max(widths, default=-1) + 1)]
     for (row, column), cell in cells.items():
         rows[row][column] = cell.text
-    return Table([_trim(row) for row in rows], sheet=names[0] if names else "")
+    return TextTable([_trim(row) for row in rows], sheet=names[0] if names else "")
