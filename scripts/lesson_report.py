@@ -7,9 +7,9 @@ import sys
 from itertools import product
 
 from sheetcnn.api.classes import make_pack
+from sheetcnn.lessons.documents import Documents
 from sheetcnn.lessons.key import timed_parts
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.script import LENGTHS, Period
 from sheetcnn.paper.fitting import fitting_size, sides_filled
 from sheetcnn.topics.topic import Choices
@@ -17,14 +17,14 @@ from sheetcnn.topics.topic import Choices
 
 def report(name: str, period: Period) -> str:
     pack = make_pack(load_lesson(name, Choices(), period), 0)
-    papers = Papers(pack)
-    copy = papers.papers[0].worksheet
-    size = fitting_size(papers.common, copy, "a4")
-    sides = sides_filled(papers.common, copy, size, "a4")
+    documents = Documents(pack)
+    copy = documents.papers[0].worksheet
+    size = fitting_size(documents.common, copy, "a4")
+    sides = sides_filled(documents.common, copy, size, "a4")
     parts = ", ".join(f"{part.section.title} {part.minutes:.1f}" for part in timed_parts(pack))
     return (
         f"{name}, {period.minutes} minutes {'with' if period.laptops else 'without'} laptops: "
-        f"takes {papers.minutes:.1f}, {sides:.2f} sides at {size} pt\n    {parts}"
+        f"takes {documents.minutes:.1f}, {sides:.2f} sides at {size} pt\n    {parts}"
     )
 
 

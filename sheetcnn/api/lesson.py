@@ -10,9 +10,9 @@ from sheetcnn.api.classes import ClassList, Columns, Made, Progress, make_pack, 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import on_disk, safe_name, writing_folder
 from sheetcnn.lessons.check import Identity
+from sheetcnn.lessons.documents import Documents
 from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.pack import Pack
-from sheetcnn.lessons.pages import Papers
 from sheetcnn.lessons.scheme import scheme_from_stored_lesson
 from sheetcnn.lessons.script import LENGTHS, Period
 from sheetcnn.lessons.starter import lesson_workbook
@@ -98,14 +98,14 @@ def lesson(
         format=format,
         separator=separator,
     )
-    papers, workbooks = Papers(pack, large_print), list(_workbooks(pack))
+    documents, workbooks = Documents(pack, large_print), list(_workbooks(pack))
     old_files = pack.record.files
     # Typst works outside Python's lock, so the PDFs are made while the rest is.
     with (
         writing_folder(folder, force, map(on_disk, old_files)) as draft,
         ThreadPoolExecutor(2) as printer,
     ):
-        pdfs = {path: printer.submit(draw) for path, draw in papers.pdfs().items()}
+        pdfs = {path: printer.submit(draw) for path, draw in documents.pdfs().items()}
         files = [*(each[0] for each in workbooks), *pdfs, PACK_FILE]
         for count, (path, numbers, identity, done) in enumerate(workbooks, 1):
             save(lesson_workbook(loaded, numbers, identity, done), [draft / on_disk(path)])
@@ -120,4 +120,4 @@ def lesson(
         (draft / PACK_FILE).write_text(stored, encoding="utf-8", newline="\n")
     if progress:
         progress(len(files), len(files))
-    return Made(folder, [folder / on_disk(path) for path in files], papers.notes, class_summary)
+    return Made(folder, [folder / on_disk(path) for path in files], documents.notes, class_summary)

@@ -6,8 +6,8 @@ from typing import Unpack
 from sheetcnn.api.classes import ClassList, Columns, Made, make_pack, read_pupils
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.files import check_free, writing
+from sheetcnn.lessons.documents import KEY_FILE, WORKSHEET_FILE, Documents
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import KEY_FILE, WORKSHEET_FILE, Papers
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.scene.loading import is_typed
 from sheetcnn.scene.options import Options, Picture, chosen
@@ -41,8 +41,8 @@ def worksheet(
         options = {"levels": 10, **options}
     lesson = load_lesson(LAYOUTS / "practice.toml", Choices(picture, options))
     pack = make_pack(lesson, pupils, seed=seed, paper=paper)
-    papers = Papers(pack, large_print)
+    documents = Documents(pack, large_print)
     with writing(path, force) as questions, writing(key, force) as answers:
-        questions.write(papers.pdfs()[WORKSHEET_FILE]())
-        answers.write(papers.pdfs()[KEY_FILE]())
-    return Made(path.parent, [path, key], papers.notes, class_summary)
+        questions.write(documents.pdfs()[WORKSHEET_FILE]())
+        answers.write(documents.pdfs()[KEY_FILE]())
+    return Made(path.parent, [path, key], documents.notes, class_summary)

@@ -23,6 +23,7 @@ PAPERS = {"a4": "a4", "letter": "us-letter"}
 LARGE_PRINT = 18  # points
 _COPIES_AT_ONCE = 48
 _COPIES_IN_A_LOT = 6  # beyond that. Typst keeps the pages of its last ten runs in memory
+MOST_TAGGED_COPIES = 150  # joining the tags takes about 2 MB of memory for each copy
 # Our own fonts and Typst's have these. Others may need the system's, which are slow to list.
 _ALWAYS_THERE = frozenset(map(chr, [10, *range(0x20, 0x7F), *range(0xA0, 0x180)])) | set(
     "−–—‘’“”…→←↓↑σ≤≥½√∂Σηδ≈≠′₀₁₂₃₄₅₆₇₈₉ᵢⱼᶻᵀŷ⁰⁴⁵⁶⁷⁸⁹⁻•"
@@ -129,7 +130,9 @@ def query(layout: str, data: dict[str, Any], label: str, paper: str) -> Any:
     return json.loads(found)
 
 
-def render(layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4") -> bytes:
+def render(
+    layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4", tagged: bool = True
+) -> bytes:
     """Without `answers`, they are dropped here, before Typst sees anything."""
     text = _as_json({**data, "paper": PAPERS[paper]}, answers, data.get("size") == LARGE_PRINT)
     if missing := unprintable(char for char in set(text) if char.isalpha() or ord(char) > 0x1F000):
@@ -138,7 +141,7 @@ def render(layout: str, data: dict[str, Any], *, answers: bool, paper: str = "a4
             "Install a font that does, such as one of the Noto fonts."
         )
     with _reporting_maths(text):
-        return bytes(_compile(layout, text))
+        return bytes(_compile(layout, text, pdf_tags=tagged))
 
 
 def render_copies(layout: str, data: dict[str, Any], copies: list[Any], paper: str = "a4") -> bytes:
@@ -148,5 +151,6 @@ def render_copies(layout: str, data: dict[str, Any], copies: list[Any], paper: s
     from sheetcnn.paper.joining import joined
 
     starts = range(0, len(copies), _COPIES_IN_A_LOT)
-    lots = (copies[start : start + _COPIES_IN_A_LOT] for start in starts)
-    return joined(render_copies(layout, data, lot, paper) for lot in lots)
+    lots = ({**data, "copies": copies[start : start + _COPIES_IN_A_LOT]} for start in starts)
+    tagged = len(copies) <= MOST_TAGGED_COPIES
+    return joined(render(layout, lot, answers=False, paper=paper, tagged=tagged) for lot in lots)

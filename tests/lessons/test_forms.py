@@ -7,8 +7,8 @@ import pytest
 import sheetcnn
 from sheetcnn import SheetcnnError
 from sheetcnn.api.classes import make_pack
+from sheetcnn.lessons.documents import Documents
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import Papers
 from sheetcnn.topics.topic import Choices
 from tests.helpers import pdfs
 
@@ -25,8 +25,8 @@ def section(title, keys="", item='kind = "question"\nanswer = "So."'):
     return f'{head}[[section.item]]\n{item}\ntext = "Why?"\n'
 
 
-def papers_of(path):
-    return Papers(make_pack(load_lesson(path, Choices()), 0))
+def documents_of(path):
+    return Documents(make_pack(load_lesson(path, Choices()), 0))
 
 
 @pytest.mark.parametrize(
@@ -72,9 +72,9 @@ def test_a_task_that_there_is_no_time_for_comes_done_and_is_not_marked(tmp_path)
 
 def test_more_work_takes_more_time_and_too_much_is_reported(tmp_path):
     small, large = (section("A", item=f'kind = "convolve"\nsize = {size}') for size in (4, 6))
-    minutes = [papers_of(own_lesson(tmp_path, text)).minutes for text in (small, large)]
+    minutes = [documents_of(own_lesson(tmp_path, text)).minutes for text in (small, large)]
     assert minutes[1] > 2 * minutes[0]
-    (note,) = papers_of(own_lesson(tmp_path, large * 6)).notes
+    (note,) = documents_of(own_lesson(tmp_path, large * 6)).notes
     assert "minutes, not 40" in note
 
 
@@ -85,7 +85,7 @@ def test_the_strip_hides_a_task_and_all_that_follows_from_it(tmp_path):
         )
         text = f'[strip]\nkind = "strip"\nstages = [{stages}]\n'
         text += section("A", item=f'kind = "task"\nblock = "{block}"')
-        (strip,) = papers_of(own_lesson(tmp_path, text)).papers[0].worksheet.opening.strip
+        (strip,) = documents_of(own_lesson(tmp_path, text)).papers[0].worksheet.opening.strip
         return sum(each.text == "?" for each in strip.drawing.texts())
 
     assert [question_marks(block) for block in ("Output", "ReLU", "Pool")] == [3, 2, 1]
@@ -94,7 +94,7 @@ def test_the_strip_hides_a_task_and_all_that_follows_from_it(tmp_path):
 def test_a_worked_figure_never_uses_the_pupils_picture(tmp_path):
     def numbers(picture):
         text = section("A", item='kind = "pixels-figure"\npicture = "house"')
-        (paper,) = papers_of(own_lesson(tmp_path, text, START.replace("apple", picture))).papers
+        (paper,) = documents_of(own_lesson(tmp_path, text, START.replace("apple", picture))).papers
         (exercise,) = paper.exercises.values()
         return [each.text for each in exercise.body[0].drawing.texts()]
 

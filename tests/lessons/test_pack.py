@@ -16,7 +16,7 @@ from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.elements import Answer
 from sheetcnn.paper.pages import Copy, Opening, Part, Printed
-from sheetcnn.paper.pdf import render_copies
+from sheetcnn.paper.pdf import MOST_TAGGED_COPIES, render_copies
 from sheetcnn.spreadsheet.read.workbook import read_workbook
 from sheetcnn.spreadsheet.write import save
 from sheetcnn.topics.topic import Choices
@@ -315,3 +315,10 @@ def test_every_page_has_its_own_pupils_code_and_tags(count):
     by_key = dict(zip(parents[::2], parents[1::2], strict=True))
     for page in reader.pages[::4]:
         assert by_key[page["/StructParents"]].get_object()[0].get_object()["/Pg"] == page
+
+
+def test_a_class_too_large_for_tags_still_gets_every_page():
+    codes = [f"No{n}." for n in range(MOST_TAGGED_COPIES + 1)]
+    copies = [Copy(Opening("", "x"), [], None, code, "x") for code in codes]
+    pdf = render_copies("worksheet", {"title": "x", "size": 10, "words": {}}, copies)
+    assert re.findall(r"No\d+\.", "".join(pdfs.pages(BytesIO(pdf))[::2])) == codes

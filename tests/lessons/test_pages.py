@@ -11,8 +11,8 @@ import pytest
 import sheetcnn
 from sheetcnn.api.classes import make_pack
 from sheetcnn.exercises.tasks import Task
+from sheetcnn.lessons.documents import KEY_FILE, WORKSHEET_FILE, Documents
 from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.pages import KEY_FILE, WORKSHEET_FILE, Papers
 from sheetcnn.lessons.script import LENGTHS, Period
 from sheetcnn.paper.elements import Figure
 from sheetcnn.spreadsheet.filling import typed_formulas
@@ -49,17 +49,17 @@ def figures(copy):
 @pytest.mark.parametrize("minutes", LENGTHS)
 def test_the_work_fits_the_time_and_fills_most_of_it(name, minutes, laptops):
     pack = pack_of(name, minutes, laptops)
-    papers = Papers(pack)
-    assert 0.69 * minutes <= papers.minutes < minutes + 0.5
+    documents = Documents(pack)
+    assert 0.69 * minutes <= documents.minutes < minutes + 0.5
     assert bool(pack.lesson.tasks) == laptops
-    assert papers.papers[0].homework.parts
+    assert documents.papers[0].homework.parts
 
 
 @either_way
 def test_every_pupil_has_the_same_few_sides_and_nothing_overflows(name, laptops):
     program("pdftotext")
     pack = pack_of(name, laptops=laptops, pupils=6, paper="a4" if laptops else "letter")
-    drawn = Papers(pack).pdfs()
+    drawn = Documents(pack).pdfs()
     pages = pdfs.laid_out(drawn[WORKSHEET_FILE]())
     assert_tidy(pages)
     allowed = (2, 4) if pack.lesson.script.level == "school" else (2, 3, 4, 5, 6)
@@ -76,7 +76,7 @@ def test_every_pupil_has_the_same_few_sides_and_nothing_overflows(name, laptops)
 @either_way
 def test_the_longest_form_its_key_and_its_slides_are_tidy(name, laptops):
     program("pdftotext")
-    for path, draw in Papers(pack_of(name, 60, laptops)).pdfs().items():
+    for path, draw in Documents(pack_of(name, 60, laptops)).pdfs().items():
         pages = pdfs.laid_out(draw())
         assert_tidy(pages, 40)
         assert not any(re.search(r"\{\w+\.\w+", w.text) for page in pages for w in page.words)
@@ -86,7 +86,7 @@ def test_the_longest_form_its_key_and_its_slides_are_tidy(name, laptops):
 
 def test_large_print_is_tidy_and_large(name):
     program("pdftotext")
-    pages = pdfs.laid_out(Papers(pack_of(name), large_print=True).pdfs()[WORKSHEET_FILE]())
+    pages = pdfs.laid_out(Documents(pack_of(name), large_print=True).pdfs()[WORKSHEET_FILE]())
     assert_tidy(pages)
     words = [w for page in pages for w in page.words if re.fullmatch("[A-Za-z]{4,}", w.text)]
     # A box of Noto Sans is 1.36 times its size, and one of the font for formulas is as high as it.
@@ -97,7 +97,7 @@ def test_large_print_is_tidy_and_large(name):
 
 def test_a_lesson_says_what_it_is_about(name):
     pack = pack_of(name)
-    script, (paper,) = pack.lesson.script, Papers(pack).papers
+    script, (paper,) = pack.lesson.script, Documents(pack).papers
     assert script.question.endswith("?")
     assert script.summary and script.glossary and script.remember and script.background
     assert paper.worksheet.opening.strip
@@ -107,7 +107,7 @@ def test_a_lesson_says_what_it_is_about(name):
 
 
 def test_every_pdf_has_tags_a_language_and_words_for_each_figure(name):
-    for draw in Papers(pack_of(name)).pdfs().values():
+    for draw in Documents(pack_of(name)).pdfs().values():
         tags = pdfs.tags(pdf := draw())
         assert pypdf.PdfReader(BytesIO(pdf)).root_object["/Lang"].startswith("en")
         assert "/H1" in [tag["/S"] for tag in tags]
@@ -117,10 +117,10 @@ def test_every_pdf_has_tags_a_language_and_words_for_each_figure(name):
 @either_way
 def test_no_figure_or_slide_prints_a_pupils_answer(name, laptops):
     pack = pack_of(name, 60, laptops, pupils=8)
-    papers = Papers(pack)
-    board = BytesIO(papers.pdfs()[BOARD_FILE]())
+    documents = Documents(pack)
+    board = BytesIO(documents.pdfs()[BOARD_FILE]())
     slides = pdfs.pages(board)
-    for paper in papers.papers:
+    for paper in documents.papers:
         drawings = [
             each.drawing for copy in (paper.worksheet, paper.homework) for each in figures(copy)
         ]
@@ -142,8 +142,8 @@ def test_no_figure_or_slide_prints_a_pupils_answer(name, laptops):
 
 def test_the_key_opens_with_a_figure_and_has_each_pupils_code(name):
     pack = pack_of(name, pupils=2)
-    papers = Papers(pack)
-    key = pdfs.all_text(BytesIO(papers.pdfs()[KEY_FILE]()))
-    assert papers.key.figure
+    documents = Documents(pack)
+    key = pdfs.all_text(BytesIO(documents.pdfs()[KEY_FILE]()))
+    assert documents.key.figure
     assert key.index("Whatyouneedtoknow") < key.index("Lessonplan") < key.index("Misconceptions")
     assert all(variant.code in key for variant in pack.variants)

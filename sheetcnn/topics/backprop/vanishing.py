@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from sheetcnn.layers.relu import ReLU, relu, relu_back
-from sheetcnn.layers.sigmoid import Sigmoid, sigmoid, sigmoid_back
+from sheetcnn.layers.sigmoid import Sigmoid, plain_sigmoid, sigmoid, sigmoid_back
 from sheetcnn.reference.descent import chain
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import heading, text
 from sheetcnn.sheets.look import HEADER, Palette
-from sheetcnn.spreadsheet.functions import EXP
 from sheetcnn.spreadsheet.workbook import Allowed, Block, Chart, Series, Workbook
 from sheetcnn.topics.panel import NUMBER, ORANGE, Panel, with_decimals
 from sheetcnn.topics.topic import Numbers
@@ -46,7 +45,7 @@ def add_vanishing(
         back, scores = y.shifted(0, 1), weight * y[:-1]
         if isinstance(layer, Sigmoid):
             # Every score here is positive, so the plain formula cannot overflow.
-            result = 1 / (1 + EXP(-scores)) if derive else sigmoid(scores)
+            result = plain_sigmoid(scores) if derive else sigmoid(scores)
             passed = sigmoid_back(y[1:], back[1:])
         else:
             result, passed = relu(scores), relu_back(scores, back[1:])

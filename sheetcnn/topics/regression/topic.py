@@ -29,12 +29,12 @@ _DATA = {
 
 
 class RegressionTopic(Topic):
-    """The [workbook] table takes `data`, `state_rules` and `overflow_guard`."""
+    """The [workbook] table takes `data`, `derive` and `overflow_guard`."""
 
     def __init__(self, table: Table, choices: Choices) -> None:
         super().__init__(table, choices)
         self.data = _DATA[table.choice("data", list(_DATA), "cyclists-and-ice")]
-        self.state_rules = table.flag("state_rules", True)
+        self.derive = table.flag("derive")
         # Only for Chance. A large rate can overflow the steps, so they always have the guard.
         self.guarded = table.flag("overflow_guard", True)
 
@@ -86,8 +86,8 @@ class RegressionTopic(Topic):
         workbook, numbers = Workbook(), self.standard() | numbers
         palette, starter = self.palette, bool(undone)
         add_fit(workbook, replace(LINE, story=self.data.line), numbers, palette, starter)
-        add_one_step(workbook, numbers, palette, self.state_rules)
+        add_one_step(workbook, numbers, palette, not self.derive)
         add_fit(workbook, replace(LOGISTIC, story=self.data.logistic), numbers, palette, starter)
-        add_log_loss(workbook, numbers, palette, self.state_rules, self.guarded)
+        add_log_loss(workbook, numbers, palette, not self.derive, self.guarded)
         workbook.sheets.sort(key=lambda sheet: sheet.name.endswith(" steps"))
         return workbook

@@ -15,7 +15,7 @@ from sheetcnn.paper.pdf import LARGE_PRINT, render, render_copies, unprintable
 WORKSHEET_FILE, KEY_FILE = "pupils/worksheet.pdf", "teacher/answer-key.pdf"
 
 
-class Papers:
+class Documents:
     """Every page's content. Making it checks the whole lesson, so nothing is drawn before then."""
 
     def __init__(self, pack: Pack, large_print: bool = False) -> None:
