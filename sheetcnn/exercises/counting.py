@@ -1,7 +1,7 @@
 """Sizes and counts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Annotated
 
@@ -24,6 +24,7 @@ from sheetcnn.reading.networks.typed_numbers import read_numbers
 from sheetcnn.toml_table import Table, is_whole
 
 _MOST_LAYERS = 16  # rows of a table
+_LONG_NUMBER = 9  # the width of a box for millions, in em
 
 
 def output_side(side: int, kernel: int, padding: int, stride: int) -> int:
@@ -119,7 +120,7 @@ class Count(Item, kind="count"):
         short = "; ".join(answer for _, answer in pairs)
         return Exercise(
             context.fill(self.text),
-            [e.blanks(pairs, stacked=True)],
+            [replace(e.blanks(pairs, stacked=True), width=_LONG_NUMBER)],
             short,
             e.sums(sums),
             sums=6 * len(sums),

@@ -129,7 +129,8 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
     scores: Numbers
     gaps: bool = False  # adds a column for each score minus the top one
 
-    def frames(self, topic: "Topic") -> list[Drawing]:
+    def _drawings(self, widest_set: float) -> list[Drawing]:
+        """Without the probabilities, and with them."""
         scores = self.scores.ravel()
         if len(scores) != len(self.classes):
             raise self.table.wrong("scores", "a number for each of the classes")
@@ -137,10 +138,15 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
         columns = [(self.label("score"), scores), (self.label("power"), shares / shares.max())]
         if self.gaps:
             columns.insert(1, (self.label("gap"), scores - scores.max()))
+        heading = self.label("probability")
         return [
-            bars.bars(self.classes, [(self.label("probability"), shown)], columns=columns)
+            bars.bars(self.classes, [(heading, shown)], columns=columns, widest_set=widest_set)
             for shown in (shares * np.nan, shares)
         ]
 
+    def frames(self, topic: "Topic") -> list[Drawing]:
+        """Shorter bars let the board show the numbers larger."""
+        return self._drawings(40)
+
     def draw(self, topic: "Topic") -> Drawing:
-        return self.frames(topic)[-1]
+        return self._drawings(80)[-1]

@@ -97,8 +97,8 @@ class ScoresFigure(Figure, kind="scores-figure"):
         if self.inputs.size > 4 or self.weights.shape != (2, self.inputs.size):
             raise self.table.wrong("weights", "two rows, with a number for each of up to 4 inputs")
 
-    def _drawing(self, known: int) -> Drawing:
-        """With only the first `known` scores."""
+    def _halves(self, known: int) -> list[Drawing]:
+        """A drawing for each label, with only the first `known` scores."""
         inputs, biases = self.inputs.ravel(), self.biases.ravel()
         scores = np.where(np.arange(2) < known, weighted_sums(inputs, self.weights, biases), np.nan)
         halves = []
@@ -118,13 +118,14 @@ class ScoresFigure(Figure, kind="scores-figure"):
                 score=shown(scores[position]),
             )
             halves.append(stack([layer, paragraph(working, _HALF_PAGE, bold=True)], 1.5))
-        return beside(halves, 8, align=0)
+        return halves
 
     def draw(self, topic: "Topic") -> Drawing:
-        return self._drawing(2)
+        return beside(self._halves(2), 8, align=0)
 
     def frames(self, topic: "Topic") -> list[Drawing]:
-        return [self._drawing(known) for known in range(3)]
+        """One label at a time, so that it is large: asked, and then answered."""
+        return [self._halves(known)[label] for label in (0, 1) for known in (label, label + 1)]
 
 
 class SoftmaxByHand(Item, kind="softmax"):

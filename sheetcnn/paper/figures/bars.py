@@ -21,6 +21,7 @@ def bars(
     decimals: int = 2,
     percent_decimals: int = 0,
     width: float = PAGE_WIDTH,
+    widest_set: float = 80,
 ) -> Drawing:
     """A row for each class: numbers from `columns`, then a bar from each of `sets`.
 
@@ -30,7 +31,7 @@ def bars(
     pitch = 6.4 if len(classes) <= 5 else 4.6
     left = max(paragraph(name, bold=True).width for name in classes) + 3
     start = left + _COLUMN * len(columns) + (6 if columns else 0)
-    slot = min((width - start) / len(sets), 80)
+    slot = min((width - start) / len(sets), widest_set)
     length = slot - _PERCENT
     heads = [paragraph(heading, _COLUMN - 2, bold=True) for heading, _ in columns]
     titles = [paragraph(heading, slot - 3, anchor="left", bold=True) for heading, _ in sets]

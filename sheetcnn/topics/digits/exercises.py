@@ -39,13 +39,14 @@ class DepthFigure(Figure, kind="depth-figure"):
 
     words_id = "digits.depth"
 
-    def draw(self, topic: Topic) -> Drawing:
+    def _panels(self, topic: Topic, sides: tuple[float, float]) -> list[grids.RowItem]:
+        """The picture, then an arrow and the maps for each round. `sides` are those of its maps."""
         network, pixels = _reader_and_digit(topic)
         layers = zip(network.layers, forward(network, pixels)[1:], strict=True)
         found = [values for layer, values in layers if layer.kind == "relu" and values.ndim == 3]
         picture = grids.thumbnail(pixels[0], 21, white=_WHITE)
         items: list[grids.RowItem] = [grids.Panel(picture, self.label("picture"))]
-        for key, maps, side in zip(("first", "second"), found, (19, 12), strict=False):
+        for key, maps, side in zip(("first", "second"), found, sides, strict=False):
             strongest = maps[np.sort(np.argsort(-maps.max(axis=(1, 2)))[:_MAPS_SHOWN])]
             drawn = [grids.thumbnail(each, side, white=grids.largest(each)) for each in strongest]
             caption = self.label(key, shown=len(drawn), count=len(maps))
@@ -53,7 +54,15 @@ class DepthFigure(Figure, kind="depth-figure"):
             # The frame keeps the maps on one line in large print.
             framed = row.plus([Box(0, 0, row.width, row.height, pen=Pen(0.2))])
             items += [grids.Arrow(), grids.Panel(framed, caption)]
-        return grids.row(items)
+        return items
+
+    def draw(self, topic: Topic) -> Drawing:
+        return grids.row(self._panels(topic, (19, 12)))
+
+    def frames(self, topic: Topic) -> list[Drawing]:
+        """A line for each round, so that the board shows the maps larger."""
+        items = self._panels(topic, (21, 21))
+        return [stack([grids.row(items[:3]), grids.row(items[3:])], 2)]
 
 
 class OddPicturesFigure(Figure, kind="odd-pictures-figure"):
