@@ -49,8 +49,8 @@ def backward_flow(
             Line(((left, divide), (left + wide, divide)), Pen(0.2, GREY)),
             Box(left, top, wide, foot - top, None, pen, 1.5),
             *name.around(x, (top + divide) / 2),
-            Text(x, divide + 3.3, f"× {bracketed(shown(slope, decimals))}", size, bold=True),
-            Text(x, divide + 9, slope_name, 8, colour=DARK),
+            Text(x, divide + 3.3, f"× {bracketed(shown(slope, decimals))}", size + 2, bold=True),
+            Text(x, divide + 9, slope_name, size, colour=DARK),
         ]
     for index, (value, gradient) in enumerate(zip(values, gradients, strict=True)):
         left = index * (wide + gap)
@@ -59,9 +59,9 @@ def backward_flow(
         shapes += [
             Line(((start, above), (end, above)), ARROW, arrow=True),
             Text(x, above - 2.9 - _LINE, value[0], size, colour=DARK),
-            Text(x, above - 2.9, shown(value[1], decimals), size, bold=True),
+            Text(x, above - 2.9, shown(value[1], decimals), size + 2, bold=True),
             Line(((end, below), (start, below)), _BACK, arrow=True),
-            Text(x, below + 2.9, shown(gradient[1], decimals), size, bold=True),
+            Text(x, below + 2.9, shown(gradient[1], decimals), size + 2, bold=True),
             Text(x, below + 2.9 + _LINE, gradient[0], size, colour=DARK),
         ]
     return Drawing(width, foot + 1.6 + backward.height, shapes)

@@ -94,12 +94,19 @@ class ChainFigure(Figure, kind="chain-figure"):
         return self.frames(topic)[-1]
 
 
-class DescentFigure(Figure, kind="descent-figure"):
+class _Charts(Figure):
+    """Side by side on paper. On the board each has a slide, so that its labels can be read."""
+
+    def draw(self, topic: Topic) -> Drawing:
+        return beside(self.frames(topic))
+
+
+class DescentFigure(_Charts, kind="descent-figure"):
     """The example of chain-figure, stepping down its loss."""
 
     words_id = "backprop.descent_figure"
 
-    def draw(self, topic: Topic) -> Drawing:
+    def frames(self, topic: Topic) -> list[Drawing]:
         run, kernels = _one_path(steps=5), np.linspace(1, 7, 31)
         losses = np.array([_one_path(kernel).losses.item() for kernel in kernels])
         start = self.label("start", slope=number(run.slopes["Output"].values[0].item()))
@@ -114,7 +121,7 @@ class DescentFigure(Figure, kind="descent-figure"):
         )
         history = Curve(np.arange(len(run.losses)), run.losses, dots=True)
         step, title = Axis(self.label("step"), ticks=history.x.tolist()), self.label("history")
-        return beside([downhill, plot([history], step, loss, title=title, height=44)])
+        return [downhill, plot([history], step, loss, title=title, height=44)]
 
 
 class WinnersFigure(Figure, kind="winners-figure"):
@@ -175,12 +182,12 @@ class SharingFigure(Figure, kind="sharing-figure"):
         return _pair(met_by((0, 0)), met_by((0, 1)))
 
 
-class VanishingFigure(Figure, kind="vanishing-figure"):
+class VanishingFigure(_Charts, kind="vanishing-figure"):
     """The sigmoid's slope, and a gradient going back through six sigmoids or six ReLUs."""
 
     words_id = "backprop.vanishing_figure"
 
-    def draw(self, topic: Topic) -> Drawing:
+    def frames(self, topic: Topic) -> list[Drawing]:
         sigmoid, scores, depth = Sigmoid("Sigmoid"), np.linspace(-6, 6, 61), 6
         values = layers.output(sigmoid, scores)
         (slopes,) = layers.input_gradients(sigmoid, scores, values, np.ones_like(scores))
@@ -200,4 +207,4 @@ class VanishingFigure(Figure, kind="vanishing-figure"):
             for key, layer in (("sigmoid", sigmoid), ("relu", ReLU("ReLU")))
         ]
         gradient = Axis(self.label("gradient"), log=True)
-        return beside([shape, plot(left, Axis(self.label("layers")), gradient, height=44)])
+        return [shape, plot(left, Axis(self.label("layers")), gradient, height=44)]

@@ -12,7 +12,7 @@ def test_the_gradient_goes_back_one_slope_at_a_time():
 
 
 def test_the_descent_starts_from_the_chains_gradient():
-    (texts,) = figure_texts("descent-figure")
+    texts, _ = figure_texts("descent-figure")
     assert "start: slope −6" in texts
 
 
