@@ -111,7 +111,7 @@ class DescentFigure(_Charts, kind="descent-figure"):
         losses = np.array([_one_path(kernel).losses.item() for kernel in kernels])
         start = self.label("start", slope=number(run.slopes["Output"].values[0].item()))
         steps = Steps(run.weights["Output"].values.ravel(), run.losses, start)
-        loss = Axis(self.label("loss"), (0, 12))
+        loss = Axis(self.label("loss"), (0, 12), (0, 4, 8, 12))
         downhill = plot(
             [Curve(kernels, losses, faint=True), steps],
             Axis(self.label("weight")),

@@ -22,7 +22,7 @@ _SLANTING = np.array(
 )
 # One random start, kept because its stripes end up through the middle, where they are easy to see.
 _START = np.array([[1, -3, 1, 1, 3, -3, 3, -3, -1], [-1, -3, -1, -3, 1, 1, 3, -1, 3]]) / 10
-_NEGATIVES_DARK = ("202020", "FFFFFF")  # as in the pictures, so that the likeness shows in grey
+_NEGATIVES_DARK = ("909090", "FFFFFF")  # as in the pictures, so that the likeness shows in grey
 
 
 def _slanting_run() -> Run:
