@@ -9,7 +9,7 @@ import numpy as np
 
 from sheetcnn import catalogue
 from sheetcnn.arrays import describe_shape
-from sheetcnn.exercises.base import Context, Exercise
+from sheetcnn.exercises.base import Context, Exercise, draw_until
 from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.item import Item
 from sheetcnn.layers.convolution import Convolution
@@ -50,13 +50,22 @@ class OutputSize(Item, kind="output-size"):
         (3, 1, 2),
     )
 
+    def _needs_rounding(self, sides: list[int]) -> bool:
+        """Whether some row must be rounded down. With stride 1 throughout, any sides will do."""
+        rows = zip(sides, self.cases, strict=True)
+        left_over = [(n + 2 * p - k) % stride for n, (k, p, stride) in rows if stride > 1]
+        return any(left_over) or not left_over
+
     def make(self, context: Context) -> Exercise:
         cases, words = self.cases, context.words
         rows: list[list[e.Entry]] = []
         sums, answers = [], []
-        for side, (kernel, padding, stride) in zip(
-            context.rng.choice(range(8, 33), len(cases), replace=False).tolist(), cases, strict=True
-        ):
+        sides = draw_until(
+            self.table,
+            lambda: context.rng.choice(range(8, 33), len(cases), replace=False).tolist(),
+            self._needs_rounding,
+        )
+        for side, (kernel, padding, stride) in zip(sides, cases, strict=True):
             answers.append(str(output_side(side, kernel, padding, stride)))
             rows.append(
                 [

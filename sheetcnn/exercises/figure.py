@@ -77,12 +77,13 @@ class PictureFigure(Figure):
     picture: str = "house"
     size: Annotated[int, between(4, 28)] = 8
     levels: Annotated[int, between(2, 256)] = 10
+    keep_picture: bool = False  # even if the pupils have it too, since the text describes it
 
     def path(self, topic: "Topic") -> Path:
         """Its picture, or another if that is the one that the pupils have."""
         names = beside(self.table, self.picture), "house", "banana"
         paths = (catalogue.find("samples", name) for name in names)
-        return next(path for path in paths if path != topic.picture)
+        return next(path for path in paths if self.keep_picture or path != topic.picture)
 
     def pixels(self, topic: "Topic", channel: Channel = "grey") -> Array:
         path = self.path(topic)

@@ -1,5 +1,6 @@
 """Figures about pictures and maps: pixels, convolution, ReLU, pooling, stride and flattening."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -159,6 +160,13 @@ class KernelsFigure(PictureFigure, kind="kernels-figure"):
             pair = beside([grids.grid(kernel, 5.5, palette=None), made], gap=2)
             panels.append(grids.Panel(pair, name))
         return grids.row([panels[0], grids.Arrow(), *panels[1:]])
+
+    def frames(self, topic: "Topic") -> list[Drawing]:
+        """One kernel at a time, so that its weights can be read from the back of a room."""
+        return [
+            replace(self, kernels=(kernel,), names=self.names[n : n + 1]).draw(topic)
+            for n, kernel in enumerate(self.kernels)
+        ] or [self.draw(topic)]
 
 
 class StepsFigure(Figure, kind="steps-figure"):

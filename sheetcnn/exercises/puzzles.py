@@ -26,7 +26,8 @@ class MatchKernel(Item, kind="match-kernel"):
 
     def make(self, context: Context) -> Exercise:
         rng, words = context.rng, context.words
-        kernels = [read_kernel(name) for name in ("vertical-edge", "horizontal-edge", "identity")]
+        # The kernel for level edges is left out, since pupils design it in class.
+        kernels = [read_kernel(name) for name in ("vertical-edge", "sharpen", "identity")]
         picture = np.zeros((5, 5), dtype=int)
         picture[rng.integers(2, 4) :, rng.integers(2, 4) :] = rng.integers(1, 4)
         picture = np.rot90(picture, int(rng.integers(4)))
@@ -39,12 +40,7 @@ class MatchKernel(Item, kind="match-kernel"):
         body = [
             e.Row(
                 [
-                    e.Grid(
-                        e.numbers(picture),
-                        words("picture"),
-                        side=small,
-                        greys=picture / picture.max(),
-                    ),
+                    e.Grid(e.numbers(picture), words("picture"), side=small),
                     *(
                         kernel_grid(kernel, f"{words('kernel')} {n}", small)
                         for n, kernel in enumerate(kernels, 1)
@@ -118,6 +114,8 @@ class FindMistake(Item, kind="find-mistake"):
         shown = right.copy()
         shown[row, column] = wrong[row, column]
         kernel = [] if chain.kernel is None else [kernel_grid(chain.kernel, words("kernel"))]
+        before, after = (words("input"), words("map")) if kernel else ("", "")
+        blocks = (2, 2) if step == "max" else None
         answers = [
             (words("row"), str(row + 1)),
             (words("column"), str(column + 1)),
@@ -126,10 +124,10 @@ class FindMistake(Item, kind="find-mistake"):
         body = [
             e.Row(
                 [
-                    e.Grid(e.numbers(source), side=6.5, blocks=(2, 2) if step == "max" else None),
+                    e.Grid(e.numbers(source), before, side=6.5, blocks=blocks),
                     *kernel,
                     e.Arrow(words(f"step_{step}")),
-                    e.Grid(e.numbers(shown), side=6.5),
+                    e.Grid(e.numbers(shown), after, side=6.5),
                 ]
             ),
             e.blanks(answers),

@@ -30,14 +30,14 @@ class Products(_WithKernel, kind="products"):
         window = draw_until(
             self.table,
             lambda: context.rng.integers(1, _WHITE + 1, kernel.shape),
-            lambda drawn: abs((drawn * kernel).sum()) > 2,
+            lambda drawn: abs((drawn * kernel).sum()) > 6,  # clearly far from 0
         )
         each, total = (
             e.numbers(window * kernel),
             e.number(apply_step("convolve", window, kernel).item()),
         )
         parts: list[e.Element | str] = [
-            e.Grid(e.numbers(window), words("window"), side=8, greys=window / _WHITE),
+            e.Grid(e.numbers(window), words("window"), side=8),
             "×",
             kernel_grid(kernel, words("kernel"), 8),
             "=",
