@@ -63,6 +63,8 @@ def command(name: str, output: str | None, **options: Any) -> None:
     click.echo(f"Wrote {len(made.files)} files in {made.folder}")
     if not options["without_laptops"]:
         click.echo(f"  Hand out  {made.folder / 'pupils'}")
-    click.echo(f"  Print     {made.folder / 'pupils' / 'worksheet.pdf'}")
+    for path in made.files:
+        if path.match("pupils/*.pdf"):
+            click.echo(f"  Print     {path}")
     click.echo(f"  Project   {made.folder / 'teacher' / 'board.pdf'}")
     click.echo(f"  Read      {made.folder / 'teacher' / 'answer-key.pdf'}")
