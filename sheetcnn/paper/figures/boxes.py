@@ -34,7 +34,7 @@ from sheetcnn.paper.shapes import (
 
 _DASHED = Pen(0.45, dash=(1.4, 0.9))
 _SOLID = Pen(0.6)
-_OWNER = "FFD84D"
+_OWNER = "EBB000"
 _VEIL = "FFFFFF55"  # fades the picture, so that black boxes show on it
 
 

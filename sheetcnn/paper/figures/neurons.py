@@ -156,11 +156,11 @@ def network(
         for (target, source), weight in np.ndenumerate(matrix):
             ends = (places[layer - 1][source], places[layer][target])
             if highlight != (layer, target):
-                pen = _weight_pen(weight, limit * thinner, "B4B4B4" if highlight else "666666")
+                pen = _weight_pen(weight, limit * thinner, "999999" if highlight else "666666")
                 lines.append(Line(ends, pen))
                 continue
             chosen.append(Line(ends, _weight_pen(weight, limit * thinner)))
-            share = max(0.33, (radii[layer - 1] + 7) / (xs[1] - xs[0]))
+            share = max(0.22, (radii[layer - 1] + 7) / (xs[1] - xs[0]))
             if pitches[layer - 1] * (1 - share) >= 4.4:
                 tags += _tag(_along(*ends, share), shown(weight, decimals))
     shapes = lines + chosen + tags

@@ -246,6 +246,6 @@ class Suppress(_Labelled, kind="suppress"):
         )
         head = [box, score, *letters, rank, verdict]
         inset = np.arange(len(ranks))[:, None] * [1, 1, -1, -1] / 16  # so that shared edges show
-        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 4.3), e.Table(head, rows)])]
+        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 5.3), e.Table(head, rows)])]
         working = f"{'; '.join(sums)}. {context.fill(self.why)}".strip()
         return Exercise(prompt, body, _written(rows), working)
