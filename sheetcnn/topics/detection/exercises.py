@@ -205,9 +205,10 @@ class CountIoU(_Labelled, kind="count-iou"):
 
 
 def _has_room(edges: Array) -> bool:
-    """Whether the letters in the boxes' first and last squares each get a square of their own."""
+    """Whether few boxes overlap, and each letter in a box's corner gets a square of its own."""
     squares = np.r_[edges[:, :2], edges[:, 2:] - 1]
-    return len(np.unique(squares, axis=0)) == len(squares)
+    overlaps = np.count_nonzero(np.triu(reference.iou_table(edges), 1))
+    return bool(overlaps <= 3) and len(np.unique(squares, axis=0)) == len(squares)
 
 
 class Suppress(_Labelled, kind="suppress"):
@@ -246,6 +247,6 @@ class Suppress(_Labelled, kind="suppress"):
         )
         head = [box, score, *letters, rank, verdict]
         inset = np.arange(len(ranks))[:, None] * [1, 1, -1, -1] / 16  # so that shared edges show
-        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 5.3), e.Table(head, rows)])]
+        body = [e.Row([_squared((edges + inset)[ranks], SQUARES, 4.3), e.Table(head, rows)])]
         working = f"{'; '.join(sums)}. {context.fill(self.why)}".strip()
         return Exercise(prompt, body, _written(rows), working)
