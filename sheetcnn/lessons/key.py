@@ -80,7 +80,7 @@ def make_key(
     before = [words("before" if lesson.period.laptops else "before_paper")] if has_plan else []
     before += [words("before_class")] if each else []
     work = sum((part.work for part in parts), Counter[str]())
-    basis = words("timing_basis", **{kind: work[kind] for kind in ("words", "sums", "formulas")})
+    basis = words("timing_basis", words=work["words"])
     support = {"slowest": script.slowest, "quickest": script.quickest}
     copies = [standard.worksheet, standard.homework]
     return Key(
