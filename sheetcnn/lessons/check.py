@@ -33,6 +33,8 @@ from sheetcnn.spreadsheet.workbook import Block, Highlight, Sheet, Style, Workbo
 
 _WORKING_TOP, _WIDTH = 40, 22
 _SMALL = Style(7, colour="9AA0AA", shrink=True)
+_NAMES = replace(look.HEADING, size=12, align="right")
+_STAMP = replace(look.CAPTION, align="right")
 _PRIME = 9973
 _RIGHT, _TYPED = 1, 2
 _ERROR, _TEXT = "error", "text"
@@ -70,6 +72,7 @@ class _Working:
         text(sheet, self.row - 1, 1, words("check_working"), look.CAPTION, _WIDTH)
 
     def room_for(self, cells: Cells, caption: str) -> Cells:
+        """Writes a caption, and returns free cells under it that are laid out like `cells`."""
         top, left, bottom, _ = cells.bounds
         text(self.sheet, self.row, 1, caption, replace(_SMALL, align="left"), _WIDTH)
         moved = replace(cells.shifted(self.row + 1 - top, 1 - left), sheet=CHECK_SHEET)
@@ -86,9 +89,8 @@ class _Working:
 
         def moved(part: Formula) -> Formula:
             if isinstance(part, Call) and part.name in ("ROW", "COLUMN") and not part.terms:
-                return as_formula(
-                    (block.cells.rows if part.name == "ROW" else block.cells.columns) + 1
-                )
+                from_0 = block.cells.rows if part.name == "ROW" else block.cells.columns
+                return as_formula(from_0 + 1)
             if isinstance(part, Range):
                 return Range(mirrored(part.first), mirrored(part.last))
             return mirrored(part) if isinstance(part, Cells) else part
@@ -159,12 +161,8 @@ def _state(working: _Working, task: Task, block: Block, done: bool) -> tuple[For
         corner = _anywhere(name, 1, 1)
         around = f.OFFSET(corner, 0, 0, bottom + 6, right + 6)
         cases.append((f.ISERROR(f.ROWS(around)), say("no_sheet")))
-        cases.append(
-            (
-                f.AND(f.NOT(f.ISNUMBER(first)), f.NOT(f.ISFORMULA(corner)), f.COUNT(around) > 0),
-                say("misplaced"),
-            )
-        )
+        misplaced = f.AND(f.NOT(f.ISNUMBER(first)), f.NOT(f.ISFORMULA(corner)), f.COUNT(around) > 0)
+        cases.append((misplaced, say("misplaced")))
     cases += [(blank(0, 0), say("not_started")), (errors > 0, say("errors"))]
     if task.discover:
         cases += [
@@ -195,23 +193,9 @@ def add_check(workbook: Workbook, lesson: Lesson, identity: Identity, finished: 
     workbook.sheets.insert(last + 1, workbook.sheets.pop())  # its tab is beside the work
     sheet.widths |= dict.fromkeys(range(1, _WIDTH + 1), 10)
     text(sheet, 0, 1, words("check_title"), look.TITLE, 9)
-    text(
-        sheet,
-        0,
-        10,
-        ", ".join(identity.names),
-        replace(look.HEADING, size=12, align="right"),
-        _WIDTH - 9,
-    )
+    text(sheet, 0, 10, ", ".join(identity.names), _NAMES, _WIDTH - 9)
     text(sheet, 1, 1, words("check_note"), replace(look.CAPTION, size=10), 16)
-    text(
-        sheet,
-        1,
-        17,
-        stamp(identity.edition, identity.code),
-        replace(look.CAPTION, align="right"),
-        _WIDTH - 16,
-    )
+    text(sheet, 1, 17, stamp(identity.edition, identity.code), _STAMP, _WIDTH - 16)
     text(sheet, 2, 1, words("check_task"), look.HEADER, 6)
     text(sheet, 2, 7, words("check_state"), look.HEADER, _WIDTH - 6)
 

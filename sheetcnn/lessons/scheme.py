@@ -1,7 +1,8 @@
 """A lesson's solution becomes the marking scheme that its pack stores."""
 
 from collections.abc import Mapping
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,7 @@ import numpy as np
 
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.lessons.lesson import Lesson, read_lesson
-from sheetcnn.packs.scheme import (
-    Grid,
-    MarkedTask,
-    Order,
-    Scheme,
-    by_text,
-    parts_needed,
-    range_like,
-    unique_titles,
-)
+from sheetcnn.packs.scheme import Grid, Order, Scheme, by_text, range_like, scheme_of_tasks
 from sheetcnn.reading.networks.data import network_from_data
 from sheetcnn.spreadsheet.dialects import EXCEL, area_name, spell, spell_all
 from sheetcnn.spreadsheet.filling import pupil_formula
@@ -32,8 +24,8 @@ def _filled(block: Block) -> list[tuple[Place, Any]]:
     return list(zip(block.cells.places(), np.ravel(np.asarray(block.values)).tolist(), strict=True))
 
 
-def _grid(block: Block, order: Order, cut_off_from: list[Block]) -> Grid:
-    cells = block.cells
+def _grid(orders: Mapping[str, Order], block: Block, cut_off_from: list[Block]) -> Grid:
+    cells, order = block.cells, orders.get(block.name or "", "")
     title = block.name or f"{cells.sheet} {area_name(*cells.bounds)}"
     places, values = map(list, zip(*sorted(_filled(block)), strict=True))
     if not block.formula:
@@ -64,32 +56,20 @@ def make_scheme(lesson: Lesson) -> Scheme:
             each for each in filled if block.formula and reads(pupil_formula(block), each.cells)
         ]
 
-    tasks = [named[task.block] for task in lesson.tasks]
-    needed = parts_needed(tasks, sources, lambda block: block.cells.rows.size)
-    grids = {}
-    for block in needed:
-        is_whole = all(source in needed for source in sources(block))
-        order = lesson.topic.orders.get(block.name or "", "")
-        grids[block] = _grid(block, order, [] if is_whole else sources(block))
-
-    titles = unique_titles([task.title for task in lesson.tasks], [t.block for t in lesson.tasks])
+    tasks = [(named[task.block], task.title, task.new_sheet, task.hint) for task in lesson.tasks]
+    as_grid = partial(_grid, lesson.topic.orders)
+    scheme = scheme_of_tasks(tasks, sources, lambda block: block.cells.rows.size, as_grid)
+    sheets = {sheet.name.lower(): sheet for sheet in solution.sheets}
     added = [named[task.block].cells.sheet.lower() for task in lesson.all_tasks if task.new_sheet]
-    used = {block.cells.sheet for block in needed}
+    used = {grid.sheet for grid in scheme.reads}
     rows, columns = zip(*(sheet.extent() for sheet in solution.sheets), strict=True)
-    return Scheme(
-        [
-            MarkedTask(title, grids[block], task.new_sheet, task.hint)
-            for title, block, task in zip(titles, tasks, lesson.tasks, strict=True)
-        ],
-        {
-            grid: [grids[source] for source in sources(block) if grid.formulas]
-            for block, grid in grids.items()
-        },
-        [sheet.name.lower() for sheet in solution.sheets if sheet.name.lower() not in added],
-        added,
-        {sheet.name.lower(): _labels(sheet) for sheet in solution.sheets if sheet.name in used},
-        (max(rows), max(columns)),
-        {
+    return replace(
+        scheme,
+        given_sheets=[name for name in sheets if name not in added],
+        added_sheets=added,
+        labels={name: _labels(sheet) for name, sheet in sheets.items() if name in used},
+        extent=(max(rows), max(columns)),
+        numbers_at={
             name: [(cells.sheet.lower(), *at) for at in cells.places()]
             for name in lesson.standard
             if name in named and (cells := named[name].cells)

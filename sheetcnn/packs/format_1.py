@@ -1,7 +1,8 @@
 """A pack of format 1 stored its lesson and no scheme. The scheme is read from its solution."""
 
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +20,7 @@ from sheetcnn.packs.record import (
     fingerprint,
     stamp,
 )
-from sheetcnn.packs.scheme import (
-    Grid,
-    MarkedTask,
-    Order,
-    Scheme,
-    by_text,
-    parts_needed,
-    range_like,
-    unique_titles,
-)
+from sheetcnn.packs.scheme import Grid, Order, Scheme, by_text, range_like, scheme_of_tasks
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.dialects import area_name
 from sheetcnn.spreadsheet.read.cells import Address, ReadBook
@@ -161,16 +153,16 @@ class _Solution:
                 found[name] = areas[0]
         return found
 
-    def _grid(self, block: _Block, name: str, needed: set[_Block]) -> Grid:
+    def _grid(self, names: dict[_Block, str], block: _Block, cut_off_from: list[_Block]) -> Grid:
         sheet, places = block[0][0], [at[1:] for at in block]
         cells, title = [self._cells[sheet][at] for at in places], self._titles[sheet]
         values = [cell.value for cell in cells]
-        if not name:
+        if not (name := names.get(block)):
             numbers = sum(isinstance(cell.value, float) for cell in self._cells[sheet].values())
             is_alone = numbers == len(cells)
             name = title if is_alone else f"{title} {area_name(*places[0], *places[-1])}"
-        if not needed.issuperset(self._sources(block)):  # so it stands as a given
-            made_from = [(each[0][0], each[0][1:] + each[-1][1:]) for each in self._sources(block)]
+        if cut_off_from:  # so it stands as a given
+            made_from = [(each[0][0], each[0][1:] + each[-1][1:]) for each in cut_off_from]
             return Grid(name, title, places, values, [], range_like(values), "", made_from)
         formulas = [cell.formula for cell in cells if cell.formula]
         allowed = self._allowed.get(block[0])
@@ -179,36 +171,29 @@ class _Solution:
     def scheme(self) -> Scheme:
         numbers_at = self._find_numbers()
         names = {tuple(cells): name for name, cells in (numbers_at | self._tasks).items()}
-        needed = parts_needed(list(self._tasks.values()), self._sources, len)
-        grids = {block: self._grid(block, names.get(block, ""), set(needed)) for block in needed}
         items = {
             item["block"].casefold(): item
             for section in self._data["lesson"]["section"]
             for item in section.get("item", ())
             if item.get("kind") == "task"
         }
-        titles = [items[name.casefold()].get("title", name) for name in self._tasks]
         tasks = []
-        for name, title in zip(self._tasks, unique_titles(titles, [*self._tasks]), strict=True):
-            item, grid = items[name.casefold()], grids[self._tasks[name]]
-            tasks.append(
-                MarkedTask(title, grid, item.get("new_sheet", False), item.get("hint", ""))
-            )
+        for name, block in self._tasks.items():
+            item = items[name.casefold()]
+            title, hint = item.get("title", name), item.get("hint", "")
+            tasks.append((block, title, item.get("new_sheet", False), hint))
+        scheme = scheme_of_tasks(tasks, self._sources, len, partial(self._grid, names))
         added = [item["block"].lower() for item in items.values() if item.get("new_sheet")]
         rows, columns = zip(*(at for cells in self._cells.values() for at in cells), strict=True)
-        return Scheme(
-            tasks,
-            {
-                grid: [grids[each] for each in self._sources(block) if grid.formulas]
-                for block, grid in grids.items()
-            },
-            [sheet for sheet in self._titles if sheet not in added],
-            added,
-            {
+        return replace(
+            scheme,
+            given_sheets=[sheet for sheet in self._titles if sheet not in added],
+            added_sheets=added,
+            labels={
                 sheet: by_text((at, cell.value) for at, cell in cells.items() if not cell.formula)
                 for sheet, cells in self._cells.items()
-                if any(grid.sheet == sheet for grid in grids.values())
+                if any(grid.sheet == sheet for grid in scheme.reads)
             },
-            (max(rows) + 1, max(columns) + 1),
-            numbers_at,
+            extent=(max(rows) + 1, max(columns) + 1),
+            numbers_at=numbers_at,
         )

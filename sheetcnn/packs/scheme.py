@@ -91,7 +91,30 @@ class Scheme:
         return found
 
 
-def parts_needed(
+def scheme_of_tasks(
+    tasks: Sequence[tuple[Part, str, bool, str]],
+    sources: Callable[[Part], list[Part]],
+    size: Callable[[Part], int],
+    as_grid: Callable[[Part, list[Part]], Grid],
+) -> Scheme:
+    """A scheme's tasks and grids, from each task's answer, title, `new_sheet` and hint.
+
+    A part whose sources are not all needed stands as a given, and `as_grid` is passed them.
+    """
+    needed, grids = _parts_needed([answer for answer, *_ in tasks], sources, size), {}
+    for part in needed:
+        is_whole = all(source in needed for source in sources(part))
+        grids[part] = as_grid(part, [] if is_whole else sources(part))
+    scheme, titles = Scheme(), [title for _, title, *_ in tasks]
+    for part, grid in grids.items():
+        scheme.reads[grid] = [grids[source] for source in sources(part) if grid.formulas]
+    for answer, title, new_sheet, hint in tasks:
+        unique = f"{title} ({grids[answer].title})" if titles.count(title) > 1 else title
+        scheme.tasks.append(MarkedTask(unique, grids[answer], new_sheet, hint))
+    return scheme
+
+
+def _parts_needed(
     tasks: Sequence[Part], sources: Callable[[Part], list[Part]], size: Callable[[Part], int]
 ) -> list[Part]:
     """The tasks and what they read, back to the givens or as far as is quick to calculate."""
@@ -115,14 +138,6 @@ def range_like(values: Sequence[CellValue]) -> Allowed:
     """The range for a calculated grid that stands as a given: negative only if it is now."""
     is_signed = any(isinstance(value, float | int) and value < 0 for value in values)
     return Allowed(-1_000_000 if is_signed else 0, 1_000_000)
-
-
-def unique_titles(titles: Sequence[str], blocks: Sequence[str]) -> list[str]:
-    """Tasks that share a title are told apart by their blocks."""
-    return [
-        f"{title} ({block})" if titles.count(title) > 1 else title
-        for title, block in zip(titles, blocks, strict=True)
-    ]
 
 
 def by_text(cells: Iterable[tuple[Place, CellValue]]) -> dict[str, list[Place]]:

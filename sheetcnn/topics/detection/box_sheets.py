@@ -126,10 +126,8 @@ def add_ranking(workbook: Workbook, network: Network, last: Stage) -> Ranked:
 
     place = sort("place", listed.place)
     table.group("grid")
-    classes, labels = (
-        sort("class_number", listed.classes),
-        sort("class_name", listed.labels, "Ranked classes"),
-    )
+    classes = sort("class_number", listed.classes)
+    labels = sort("class_name", listed.labels, "Ranked classes")
     table.group("class")
     scores = sort("score", listed.scores, "Ranked scores")
     table.group("score")

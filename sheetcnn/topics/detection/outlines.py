@@ -82,10 +82,9 @@ class _Rows:
 
     def add(self, id: str, values: Array, formula: Formula | None = None) -> Block:
         text(self.sheet, self.top, 0, words(f"detection.drawing.{id}"), look.LABEL)
+        cells = self.sheet.at(self.top, 1, (1, self.count))[0]
         self.top += 1
-        return self.sheet.add(
-            self.sheet.at(self.top - 1, 1, (1, self.count))[0], values, PLAIN, formula
-        )
+        return self.sheet.add(cells, values, PLAIN, formula)
 
     def codes(self, line: str, axis: Axis, edges: Block, first: int) -> Block:
         """Each box's code at each step of an axis. Its ends are edges `first` and `first` + 2."""
@@ -155,10 +154,8 @@ def draw(
     formula = IF(SUMPRODUCT(*codes, shown.cells.whole()) >= _LINE, OUTLINE, grey)
     values = np.where(drawn, OUTLINE, picture.values[under].mean(axis=0).clip(0))
 
-    cells, steps = (
-        sheet.at(*corner, (down.length, across.length)),
-        np.ix_(down.places, across.places),
-    )
+    cells = sheet.at(*corner, (down.length, across.length))
+    steps = np.ix_(down.places, across.places)
     sheet.add(cells[steps], values, Style(2, notation="hidden"), formula, name=name)
     on_grid = np.ones(cells.shape, dtype=bool)
     on_grid[steps] = False

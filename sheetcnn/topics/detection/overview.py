@@ -4,7 +4,7 @@ Sizes are in screen pixels.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from math import ceil
 
 import numpy as np
@@ -22,14 +22,7 @@ from sheetcnn.spreadsheet.functions import IF, INDEX, MATCH, SUM
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style, Workbook
 from sheetcnn.topics.detection.box_sheets import Ranked, add_ranking, add_suppression
 from sheetcnn.topics.detection.outlines import Outlines, add_outlines, axes, draw
-from sheetcnn.topics.detection.tables import (
-    FROM_0_TO_1,
-    PLAIN,
-    SHARE,
-    THRESHOLDS,
-    threshold_values,
-    values_of,
-)
+from sheetcnn.topics.detection.tables import FROM_0_TO_1, PLAIN, SHARE, THRESHOLDS, values_of
 from sheetcnn.words import entry, words
 
 _STEP, _GRID_LINE, _RULER, _GAP = 7, 1, 3, 4  # the last two in steps
@@ -134,7 +127,7 @@ def add_detector_overview(
     pitch = _RULER + across.length + _GAP
     sidebar = _Sidebar(sheet, top, 1 + 2 * pitch)
 
-    thresholds = _add_thresholds(sidebar, threshold_values(network.detection)[: 1 + suppressed])
+    thresholds = _add_thresholds(sidebar, astuple(network.detection)[: 1 + suppressed])
     ranked, keep, steps = add_ranking(workbook, network, stages[-1]), None, ["Boxes", "Ranking"]
     if suppressed:
         palette = stages[-1].shading.palette

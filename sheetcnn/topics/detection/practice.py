@@ -1,6 +1,6 @@
 """The lesson's sheets: Practice, with a few boxes on squared paper, and Pairs, with their IoU."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import reduce
 from string import ascii_uppercase
 
@@ -24,7 +24,6 @@ from sheetcnn.topics.detection.tables import (
     Columns,
     SuppressionCells,
     add_pair_working,
-    threshold_values,
     values_of,
 )
 from sheetcnn.words import entry, words
@@ -115,7 +114,7 @@ def add_practice(
     top = BELOW_HEADING + count + 3
     _add_warning(sheet, top - 1, boxes, marks)
     text(sheet, top, 0, entry("detection.thresholds"), look.HEADING, 3)
-    thresholds = text(sheet, top, 3, threshold_values(limits), _TYPED)
+    thresholds = text(sheet, top, 3, astuple(limits), _TYPED)
     thresholds.name, thresholds.allowed = LIMITS, FROM_0_TO_1
 
     table = Columns(sheet, BELOW_HEADING + SQUARES + 3, count)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sheetcnn.arrays import Array
-from sheetcnn.network.model import Detection
 from sheetcnn.reference import detection as reference
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import sentence, text
@@ -89,10 +88,6 @@ def add_pair_working(
     overlaps = table.add("iou", values, rules.iou(shared, union), SHARE, f"{prefix}IoU").cells
     table.group("result")
     return overlaps
-
-
-def threshold_values(limits: Detection) -> tuple[float, float]:
-    return limits.confidence, limits.overlap
 
 
 @dataclass(frozen=True, eq=False)

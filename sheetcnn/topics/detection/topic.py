@@ -1,7 +1,7 @@
 """A lesson about detection: five boxes to practise on, beside the real detector."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import ClassVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from sheetcnn.toml_table import Table
 from sheetcnn.topics.detection.overview import add_detector_overview
 from sheetcnn.topics.detection.practice import BOX_EDGES, LIMITS, SCORES, add_practice
 from sheetcnn.topics.detection.scenes import draw_chain, draw_scene
-from sheetcnn.topics.detection.tables import THRESHOLDS, threshold_values
+from sheetcnn.topics.detection.tables import THRESHOLDS
 from sheetcnn.topics.detection.training import precision_and_recall
 from sheetcnn.topics.topic import Choices, Numbers, Topic
 
@@ -61,7 +61,7 @@ class DetectionTopic(Topic):
 
     def workbook(self, numbers: Numbers, undone: Collection[str] = ()) -> Workbook:
         assert self.network.detection
-        usual = zip(THRESHOLDS, threshold_values(self.network.detection), strict=True)
+        usual = zip(THRESHOLDS, astuple(self.network.detection), strict=True)
         limits = Detection(*(float(numbers.get(name, value)) for name, value in usual))
         network, workbook = replace(self.network, detection=limits), Workbook()
         pixels = numbers.get(INPUT, np.full(network.input_shape, 255))

@@ -16,6 +16,7 @@ from sheetcnn.topics.detection.scenes import LabelledScene
 _MAP_WEIGHTS = (3, 3, 30, 30)  # of x, y, w and h, in the loss
 _OWNER, _NEIGHBOUR = 0.97, 0.85  # the most confidence that each is taught
 _CONFIDENCE = BOX_MAPS - 1
+_LEAST_IOU = 0.5  # of a box with the object that it covers
 
 
 def targets_for(scene: LabelledScene, shape: Shape) -> Array:
@@ -47,17 +48,15 @@ def detection_loss(logits: Array, targets: Array) -> tuple[float, Array]:
     return float((weights * each).sum()), weights * (sigmoid(Sigmoid(""), logits) - targets)
 
 
-def precision_and_recall(
-    network: Network, scenes: Sequence[LabelledScene], least_iou: float = 0.5
-) -> tuple[float, float]:
-    """A box is right if it has the class of an object that no better box found, and this IoU."""
+def precision_and_recall(network: Network, scenes: Sequence[LabelledScene]) -> tuple[float, float]:
+    """A box is right if it covers an object of its class that no better box has found."""
     right = reported = 0
     for scene in scenes:
         unfound = [network.labels[number] for number in scene.classes]
         for found in detect(network, forward(network, scene.pixels)[-1]):
             fits = iou(scene.edges, np.array(found.edges)) * [n == found.label for n in unfound]
             reported += 1
-            if fits.max(initial=0) >= least_iou:
+            if fits.max(initial=0) >= _LEAST_IOU:
                 unfound[fits.argmax()] = ""
                 right += 1
     return right / max(reported, 1), right / max(sum(len(scene.edges) for scene in scenes), 1)

@@ -34,15 +34,14 @@ def _read_options(table: Table) -> Options:
             continue
         if key in ("invert", "contrast", "ink"):
             options[key] = table.flag(key)
-        elif key in ("network", "kernel", "stop_after", "palette", "fit", "channel", "pool"):
-            is_rows = key == "kernel" and isinstance(table.get(key), list)
-            options[key] = table.get(key) if is_rows else table.text(key)
-            if key in ("network", "kernel") and not is_rows:
-                options[key] = beside(table, options[key])
+        elif key in ("mean", "std") or (key == "kernel" and isinstance(table.get(key), list)):
+            options[key] = table.get(key)
+        elif key in ("network", "kernel"):
+            options[key] = beside(table, table.text(key))
+        elif key in ("stop_after", "palette", "fit", "channel", "pool"):
+            options[key] = table.text(key)
         elif key == "divide_by":
             options[key] = table.number(key)
-        elif key in ("mean", "std"):
-            options[key] = table.get(key)
         elif key in ("levels", "stride", "pool_size"):
             options[key] = table.whole(key)
         elif isinstance(value := table.get(key), str) or is_number(value):

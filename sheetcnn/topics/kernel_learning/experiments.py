@@ -97,9 +97,10 @@ def _pictures(front: Panel, name: str, top: int, caption: str) -> Cells:
 
 
 def _add_guesses(
-    sheet: Sheet, classes: list[str], name: str, under: Cells, chances: Array, formula: Formula
+    sheet: Sheet, classes: list[str], name: str, labels: Cells, chances: Array, formula: Formula
 ) -> None:
-    """A chance and a guess under each picture."""
+    """Adds a chance and a guess under each picture's label."""
+    under = labels.shifted(1, 0)
     style = Style(8, decimals=0, notation="percent", shrink=True)
     sheet.add(under, chances, style, formula, name=f"{name} chance", merge=(1, 2))
     guesses = [f"→ {word}" for word in classes]
@@ -175,26 +176,22 @@ def _add_experiment(
     bands = add_bands("steps", experiment.steps + 1, len(pictures.rows))
     chance, loss = add_training(bands, RunStart(pictures, labels, start, rate, frozen), run)
     picked = _at_step(chance, step.cells.fixed())
-    _add_guesses(
-        sheet, [no, yes], f"{name} pictures", under.shifted(1, 0), run.values[5][at, :, 0], picked
-    )
+    _add_guesses(sheet, [no, yes], f"{name} pictures", under, run.values[5][at, :, 0], picked)
 
     test = add_bands("test", 1, len(unseen.rows))
     for n, part in enumerate(("kernels", "weights", "bias")):
-        values, cells = weight_parts(run.weights)[n][at], test.weights.parts()[n][0]
-        test.add(part, cells, values, _at_step(bands.weights.parts()[n], step.cells.fixed()))
+        values, cells = weight_parts(run.weights)[n][at], test.weights[n][0]
+        test.add(part, cells, values, _at_step(bands.weights[n], step.cells.fixed()))
         for k, now in enumerate(values):
             title = f"{name} {part} now" if n else f"{name} kernel {k + 1} now"
-            sheet.add(shown.parts()[n][k], now, with_decimals(1), cells[k], name=title, merge=_WIDE)
+            sheet.add(shown[n][k], now, with_decimals(1), cells[k], name=title, merge=_WIDE)
     tested = experiment.test(numbers, run.networks[at])
     chance = test.forward(unseen, [values[None] for values in tested])
     under = unseen[:, 0, -1, 0].shifted(1, 0)
     true_classes = np.repeat(experiment.classes, len(unseen.rows) // 2)
     truths = [front.words("truth", label=label) for label in true_classes]
     sheet.add(under, truths, replace(look.HEADING, size=9, align="center"), merge=(1, SIDE))
-    _add_guesses(
-        sheet, [no, yes], f"{name} unseen", under.shifted(1, 0), tested[-1][:, 0], chance[0]
-    )
+    _add_guesses(sheet, [no, yes], f"{name} unseen", under, tested[-1][:, 0], chance[0])
     add_chart(front, name, run.losses, loss, step, (_KERNELS_ROW - 1, _RIGHT + 1))
     return bands.weights.kernels, run
 

@@ -5,6 +5,7 @@ such a row therefore adds a weight's gradient up over all the pictures.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,20 +61,16 @@ def stripe_network(kernels: Array, weights: Array, bias: Array) -> Network:
     return Network("stripes", (1, SIDE, SIDE), _LAYERS, both)
 
 
-@dataclass(frozen=True, eq=False)
-class WeightCells:
+class WeightCells(NamedTuple):
     """The cells of the three kinds of weight."""
 
     kernels: Cells
     weights: Cells
     bias: Cells
 
-    def parts(self) -> tuple[Cells, Cells, Cells]:
-        return self.kernels, self.weights, self.bias
-
 
 def weight_parts(weights: dict[str, Weights]) -> tuple[Array, Array, Array]:
-    """In the order of `WeightCells.parts`."""
+    """The kernels, dense weights and bias, in the order of `WeightCells`."""
     return weights["Output"].values, weights["Score"].values, np.asarray(weights["Score"].bias)
 
 
@@ -130,7 +127,7 @@ class Bands:
     def forward(self, pictures: Cells, values: list[Array]) -> Cells:
         """Adds the forward pass of each picture with each band's weights. Returns the chances."""
         self.label_rows("forward")
-        kernels, weights, bias = (part[:, None] for part in self.weights.parts())
+        kernels, weights, bias = (part[:, None] for part in self.weights)
         convolved = convolution(pictures, kernels, None, (1, 1))
         output = self.add("Output", self.maps(_OUTPUT), values[1], convolved)
         active = self.add("ReLU", self.maps(_RELU), values[2], relu(output))
@@ -194,9 +191,9 @@ def add_training(bands: Bands, settings: RunStart, run: Run) -> tuple[Cells, Cel
     sheet.add(kernel_rate, run.rates * (settings.frozen.values != 1), style, unless_frozen)
     values, slope_values = weight_parts(run.weights), weight_parts(run.slopes)
     for n, name in enumerate(("Kernels", "Weights", "Bias")):
-        cells = now.parts()[n]
+        cells = now[n]
         bands.add(f"Grad {name}", slopes[n], slope_values[n], slope_rules[n])
-        bands.add(f"First {name}", cells[0], values[n][0], settings.start.parts()[n])
+        bands.add(f"First {name}", cells[0], values[n][0], settings.start[n])
         own_rate = (rate if n else kernel_rate)[:-1].reshape(-1, *[1] * (values[n].ndim - 1))
         moved = loss_rules.descend(cells[:-1], slopes[n][:-1], own_rate.fixed())
         bands.add(name, cells[1:], values[n][1:], moved)

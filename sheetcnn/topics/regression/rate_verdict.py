@@ -17,11 +17,8 @@ def rate_verdict(loss: Block, slopes: Block, judge: bool) -> tuple[list[Case], s
     said = entry("regression.fit.verdicts")
     cells, losses = loss.cells, np.asarray(loss.values)
     rows, gradients = slopes.cells.span(-1), np.asarray(slopes.values)
-    stopped = (
-        cells[-1] > STOP_LOSS,
-        losses[-1] > STOP_LOSS,
-        said["stopped"].format(limit=STOP_LOSS),
-    )
+    over_limit = said["stopped"].format(limit=STOP_LOSS)
+    stopped = cells[-1] > STOP_LOSS, losses[-1] > STOP_LOSS, over_limit
     if not judge:
         return [stopped], ""
     settled = SUMSQ(rows[-2], rows[-1]) <= _SETTLED * SUMSQ(rows[0])
