@@ -114,7 +114,7 @@ def add_detector_overview(
     stages: list[Stage],
     worked_pair: bool = True,
     suppressed: bool = True,
-) -> Sheet:
+) -> None:
     """Adds Overview and the sheets that it reads. With `worked_pair`, IoU shows one working.
 
     A pupil who has yet to write those formulas gets a detector whose boxes are not `suppressed`.
@@ -173,4 +173,3 @@ def add_detector_overview(
     text(sheet, 1, 1, lead, replace(look.CAPTION, size=10), width)
     for name in reversed(["Overview", INPUT, *steps]):
         workbook.open_on(workbook.sheet(name))
-    return sheet
