@@ -4,7 +4,7 @@ Sizes are in screen pixels.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from math import ceil
 
 import numpy as np
@@ -22,14 +22,7 @@ from sheetcnn.spreadsheet.functions import IF, INDEX, MATCH, SUM
 from sheetcnn.spreadsheet.workbook import Block, Sheet, Style, Workbook
 from sheetcnn.topics.detection.box_sheets import Ranked, add_ranking, add_suppression
 from sheetcnn.topics.detection.outlines import Outlines, add_outlines, axes, draw
-from sheetcnn.topics.detection.tables import (
-    FROM_0_TO_1,
-    PLAIN,
-    SHARE,
-    THRESHOLDS,
-    threshold_values,
-    values_of,
-)
+from sheetcnn.topics.detection.tables import FROM_0_TO_1, PLAIN, SHARE, THRESHOLDS, values_of
 from sheetcnn.words import entry, words
 
 _STEP, _GRID_LINE, _RULER, _GAP = 7, 1, 3, 4  # the last two in steps
@@ -121,7 +114,7 @@ def add_detector_overview(
     stages: list[Stage],
     worked_pair: bool = True,
     suppressed: bool = True,
-) -> Sheet:
+) -> None:
     """Adds Overview and the sheets that it reads. With `worked_pair`, IoU shows one working.
 
     A pupil who has yet to write those formulas gets a detector whose boxes are not `suppressed`.
@@ -134,7 +127,7 @@ def add_detector_overview(
     pitch = _RULER + across.length + _GAP
     sidebar = _Sidebar(sheet, top, 1 + 2 * pitch)
 
-    thresholds = _add_thresholds(sidebar, threshold_values(network.detection)[: 1 + suppressed])
+    thresholds = _add_thresholds(sidebar, astuple(network.detection)[: 1 + suppressed])
     ranked, keep, steps = add_ranking(workbook, network, stages[-1]), None, ["Boxes", "Ranking"]
     if suppressed:
         palette = stages[-1].shading.palette
@@ -180,4 +173,3 @@ def add_detector_overview(
     text(sheet, 1, 1, lead, replace(look.CAPTION, size=10), width)
     for name in reversed(["Overview", INPUT, *steps]):
         workbook.open_on(workbook.sheet(name))
-    return sheet
