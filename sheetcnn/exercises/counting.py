@@ -60,9 +60,10 @@ class OutputSize(Item, kind="output-size"):
         cases, words = self.cases, context.words
         rows: list[list[e.Entry]] = []
         sums, answers = [], []
+        choices = range(33, 58) if context.on_board else range(8, 33)  # so that no row is a pupil's
         sides = draw_until(
             self.table,
-            lambda: context.rng.choice(range(8, 33), len(cases), replace=False).tolist(),
+            lambda: context.rng.choice(choices, len(cases), replace=False).tolist(),
             self._needs_rounding,
         )
         for side, (kernel, padding, stride) in zip(sides, cases, strict=True):
