@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from sheetcnn.marking.judge import Verdict
-from sheetcnn.marking.owners import WORKSHEET, Owner, Owners
+from sheetcnn.marking.owners import PAGE_NAMES, Owner, Owners
 from sheetcnn.marking.submissions import Submission
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.words import words
@@ -65,7 +65,7 @@ def _by_owner(
     }
     for each in sorted(submissions, key=lambda each: each.file.is_extra):
         owner = owners.of(each)
-        if owners.is_superseded(each) or (each.file.is_extra and owner.name == WORKSHEET):
+        if owners.is_superseded(each) or (each.file.is_extra and owner.name in PAGE_NAMES):
             continue
         keys: tuple[int | str, ...] = owner.places or (owner.code or owner.key,)
         for key in keys:

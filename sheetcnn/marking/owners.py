@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from sheetcnn.marking.class_index import ClassIndex, Match
 from sheetcnn.marking.course_sites import Upload, classroom_names, possible_uploads
+from sheetcnn.marking.returned import PAGES
 from sheetcnn.marking.submissions import Submission
 from sheetcnn.packs.record import PackRecord
 from sheetcnn.words import words
 
-WORKSHEET = "worksheet"  # the name of a worksheet.pdf that names nobody
+PAGE_NAMES = [page.removesuffix(".pdf") for page in PAGES]  # these name nobody
 _MOST_IN_ONE_UPLOAD = 2  # workbooks, if no name or code says that they are one pupil's
 
 
@@ -200,7 +201,9 @@ class Owners:
         if upload:
             return Owner((), code, upload.label or stem, upload.key, notes)
         edition = submission.edition or self._record.edition
-        is_common = self._folders_with[stem] > 1 or stem.endswith(edition.file) or stem == WORKSHEET
+        is_common = (
+            self._folders_with[stem] > 1 or stem.endswith(edition.file) or stem in PAGE_NAMES
+        )
         is_alone = self._workbooks_in[folders] == (1 if submission.verdicts else 0)
         name = stem
         if edition.file in (names := classroom_names(stem)):

@@ -24,7 +24,8 @@ from sheetcnn.spreadsheet.read.workbook import DAMAGE
 from sheetcnn.words import words
 
 OUTPUTS = ("marks.csv", "report.pdf", "feedback.pdf")
-_EXTRAS = ("worksheet.pdf", "onlinetext.html", "_text.html", "_link.html")
+PAGES = ("worksheet.pdf", "homework.pdf")  # that a pack hands out beside the workbooks
+_EXTRAS = (*PAGES, "onlinetext.html", "_text.html", "_link.html")
 _IN_A_WORKBOOK = ("xl/workbook.xml", "META-INF/manifest.xml")
 _DEEPEST_ZIP = 3
 _MOST_INNER_ZIP_BYTES = 20 * MAX_RETURNED_BYTES  # unpacked to disk, in all
@@ -93,7 +94,7 @@ class _Search:
             return
         self._seen.add(real)
         in_pack = not named and os.path.isfile(real.parent.parent / PACK_FILE)  # noqa: PTH113
-        if in_pack and (real.parent.name == "teacher" or path.name == "worksheet.pdf"):
+        if in_pack and (real.parent.name == "teacher" or path.name in PAGES):
             return
         if not os.path.isfile(real):  # noqa: PTH113
             yield Returned(name, problem=_problem("link"))

@@ -113,7 +113,7 @@ def packs(_):
                 ours("lesson", "--copies", n, "--format", ending, "-o", f"pack{n}")
                 for n in (1, 40, 400)
             ),
-            rounds=5,
+            rounds=1,
         )
         ratios = (f"{a.seconds / b.seconds:.1f}×" for a, b in ((forty, one), (many, forty)))
         row(ending, shown(one), shown(forty), shown(many), *ratios)
@@ -123,7 +123,7 @@ def lessons(_):
     head("Lesson", "1 pupil", "40 pupils", "40 to 1")
     for path in sorted((PROJECT / "templates/lessons").glob("*.toml")):
         one, forty = side_by_side(
-            *(ours("lesson", path.stem, "--copies", n) for n in (1, 40)), rounds=3
+            *(ours("lesson", path.stem, "--copies", n) for n in (1, 40)), rounds=1
         )
         row(path.stem, shown(one), shown(forty), f"{forty.seconds / one.seconds:.1f}×")
 

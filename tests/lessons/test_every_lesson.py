@@ -48,7 +48,8 @@ def test_following_the_worksheet_in_calc_gives_the_solution_and_a_clear_check(fo
     for folder in folders:
         pack = open_pack(folder)
         variant = pack.variants[1]
-        steps = follow_the_worksheet(pack, variant, pdfs.all_text(folder / "pupils/worksheet.pdf"))
+        printed = "".join(map(pdfs.all_text, folder.glob("pupils/*.pdf")))
+        steps = follow_the_worksheet(pack, variant, printed)
         done = tmp_path / f"{pack.format}-done.xlsx"
         jobs.append((folder / "pupils" / variant.file, [*steps, ["save", done]]))
         solutions.append((pack, variant, done))

@@ -51,7 +51,8 @@ def test_the_worksheet_and_the_plan_change_together(options, in_class, at_home, 
     folder = sheetcnn.lesson(path, tmp_path / "pack", **options).folder
 
     def titles(name):
-        return " ".join(dict.fromkeys(re.findall(r"<(\w+)>", pdfs.pages(folder / name)[0])))
+        first = pdfs.squeezed(pdfs.pages(folder / name)[0])
+        return " ".join(dict.fromkeys(re.findall(r"<(\w+)>", first)))
 
     assert titles("pupils/worksheet.pdf") == titles("teacher/answer-key.pdf") == in_class
     assert titles("pupils/homework.pdf") == at_home

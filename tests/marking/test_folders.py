@@ -194,3 +194,11 @@ def test_a_long_report_lists_every_file(unlisted, tmp_path):
     report = pdf_text(tmp_path / "out/report.pdf")
     assert report.count("class report") == 1
     assert all(report.count(f"file{n}x") == 3 for n in range(130))
+
+
+def test_the_pages_that_were_handed_out_are_not_taken_for_pupils(listed, tmp_path):
+    listed.hand_in(tmp_path / "in" / listed.starter().name)
+    for page in (listed.folder / "pupils").glob("*.pdf"):
+        shutil.copy(page, tmp_path / "in")
+    rows = sheetcnn.mark(listed.folder, tmp_path / "in", tmp_path / "out").rows
+    assert [row.score for row in rows] == [4, None, None, None, None]

@@ -65,7 +65,7 @@ def test_steps_select_a_sheet_by_its_corner_and_close_their_dialogs(tmp_path):
     """In today's Calc, Ctrl+A selects only the grid around the cursor."""
     for ending in ("ods", "xlsx"):
         made = sheetcnn.lesson("relu-pool", tmp_path / ending, format=ending)
-        printed = pdfs.all_text(made.folder / "pupils/worksheet.pdf")
+        printed = "".join(map(pdfs.all_text, made.folder.glob("pupils/*.pdf")))
         assert pdfs.squeezed("click the corner above row 1") in printed
         assert "Ctrl+A" not in printed
     assert pdfs.squeezed("tick Create a copy and click OK") in printed
