@@ -1,7 +1,8 @@
 """Read TOML that people type, with errors that name the file, the key and what was expected."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
@@ -56,6 +57,14 @@ class Table:
         shown = str(value).lower() if isinstance(value, bool) else repr(value)
         shown = shown if len(shown) <= 40 else shown[:39] + "…"
         return self.error(key, f"is {shown}. Change it to {expected}.")
+
+    @contextmanager
+    def reading(self, key: str) -> Iterator[None]:
+        """Name the key in any error from the file that it names."""
+        try:
+            yield
+        except SheetcnnError as error:
+            raise self.error(key, f"cannot be read. {error}") from error
 
     def get(self, key: str, default: Any = None) -> Any:
         """The value as it was typed, for a key that has several forms."""

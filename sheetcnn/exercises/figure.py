@@ -1,7 +1,7 @@
 """What all figures share: a text above, a caption below, and a description for screen readers."""
 
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import field, fields, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar
@@ -15,12 +15,15 @@ from sheetcnn.exercises.words import PLACEHOLDER
 from sheetcnn.network.preparation import Channel, Preparation
 from sheetcnn.paper import elements as e
 from sheetcnn.paper.drawing import Drawing
-from sheetcnn.reading.networks.typed_numbers import beside
-from sheetcnn.reading.pictures.pixels import is_grid, read_pixels
+from sheetcnn.reading.networks.typed_numbers import file_beside
+from sheetcnn.reading.pictures.pixels import is_grid, read_pixels, small_png
 from sheetcnn.words import entry
 
 if TYPE_CHECKING:
     from sheetcnn.topics.topic import Topic
+
+_MOST_PIXELS = 28
+_NOT_DRAWN = {"caption", "alt", *(each.name for each in fields(Item))}
 
 
 def colours(topic: "Topic") -> tuple[str, str]:
@@ -62,32 +65,50 @@ class Figure(Item):
 
     def make(self, context: Context) -> Exercise:
         topic = context.facts.topic
+        drawing = _drawn_once(self, topic)  # checks the figure, even if only the board has it
         if not context.on_board:
-            return self._exercise(_drawn_once(self, topic), context)
+            return self._exercise(drawing, context)
         slides = [self._exercise(frame, context) for frame in self.frames(topic)]
         return replace(slides[0], steps=slides)
 
 
 @lru_cache(64)
 def _drawn_once(figure: Figure, topic: "Topic") -> Drawing:
-    return figure.draw(topic)
+    drawing = figure.draw(topic)
+    if not drawing.is_legible():
+        used = [each.name for each in fields(figure) if each.name in figure.table.values]
+        keys = ", ".join(key for key in used if key not in _NOT_DRAWN) or "its labels"
+        raise figure.table.error(
+            "kind", f"is a figure with too much to print. Use fewer or shorter values in {keys}."
+        )
+    return drawing
 
 
 class PictureFigure(Figure):
     picture: str = "house"
-    size: Annotated[int, between(4, 28)] = 8
+    size: Annotated[int, between(4, _MOST_PIXELS)] = 8
     levels: Annotated[int, between(2, 256)] = 10
     keep_picture: bool = False  # even if the pupils have it too, since the text describes it
 
     def path(self, topic: "Topic") -> Path:
         """Its picture, or another if that is the one that the pupils have."""
-        names = beside(self.table, self.picture), "house", "banana"
+        names = file_beside(self.table, self.picture), "house", "banana"
         paths = (catalogue.find("samples", name) for name in names)
-        return next(path for path in paths if self.keep_picture or path != topic.picture)
+        with self.table.reading("picture"):
+            return next(path for path in paths if self.keep_picture or path != topic.picture)
+
+    def photo(self, topic: "Topic") -> bytes:
+        if is_grid(path := self.path(topic)):
+            raise self.table.wrong("picture", "a photo, not a grid of numbers")
+        with self.table.reading("picture"):
+            return small_png(path)
 
     def pixels(self, topic: "Topic", channel: Channel = "grey") -> Array:
-        path = self.path(topic)
-        if is_grid(path):
-            return read_pixels(path, Preparation(channel=channel))
-        size = self.size, self.size
-        return read_pixels(path, Preparation(size, levels=self.levels, channel=channel))
+        path, size = self.path(topic), (self.size, self.size)
+        with self.table.reading("picture"):
+            if not is_grid(path):
+                return read_pixels(path, Preparation(size, levels=self.levels, channel=channel))
+            grid = read_pixels(path, Preparation(channel=channel))
+        if max(grid.shape) > _MOST_PIXELS:
+            raise self.table.wrong("picture", f"a photo, or a grid of up to {_MOST_PIXELS} a side")
+        return grid

@@ -24,7 +24,17 @@ from sheetcnn.reading.networks.typed_numbers import read_numbers
 from sheetcnn.toml_table import Table
 
 Record = TypeVar("Record")
-Numbers = Annotated[Array, read_numbers]
+LARGEST = 1_000_000  # of the numbers that an item prints
+
+
+def read_printable(table: Table, key: str) -> Array:
+    numbers = read_numbers(table, key)
+    if abs(numbers).max() > LARGEST:
+        raise table.wrong(key, f"numbers from -{LARGEST:,} to {LARGEST:,}")
+    return numbers
+
+
+Numbers = Annotated[Array, read_printable]
 
 
 def between(low: int, high: int) -> Callable[[Table, str], int]:
@@ -67,9 +77,9 @@ def _read_key(kind: Any, table: Table, key: str) -> Any:
         }
     if kind is Text:
         return Text(table.text(key), table, key)
-    return (
-        table.flag(key) if kind is bool else table.number(key) if kind is float else table.text(key)
-    )
+    if kind is float:
+        return table.number(key, low=-LARGEST, high=LARGEST)
+    return table.flag(key) if kind is bool else table.text(key)
 
 
 def read_record(record: type[Record], table: Table, /, **given: object) -> Record:

@@ -8,16 +8,21 @@ import numpy as np
 from sheetcnn.arrays import Array, describe_shape, white_of
 from sheetcnn.exercises.figure import Figure, PictureFigure, colours
 from sheetcnn.exercises.item import Numbers, between
-from sheetcnn.exercises.maps import ByHand, SmallGrid, apply_step
+from sheetcnn.exercises.maps import ByHand, SmallGrid, apply_step, kernel_or_default
 from sheetcnn.paper.drawing import Drawing, beside
 from sheetcnn.paper.figures import grids, maps, pixels, stride, window
-from sheetcnn.reading.pictures.pixels import small_png
+from sheetcnn.reading.networks.typed_numbers import file_beside
 from sheetcnn.reading.tables.grid import read_kernel
+from sheetcnn.toml_table import Table
 
 if TYPE_CHECKING:
     from sheetcnn.topics.topic import Topic
 
-_EDGE_KERNEL = "vertical-edge"
+
+def _check_fit(table: Table, key: str, kernel: Array, picture: Array) -> None:
+    if np.greater(kernel.shape, picture.shape).any():
+        sizes = f"{describe_shape(kernel.shape)}, and its picture {describe_shape(picture.shape)}"
+        raise table.error(key, f"is {sizes}. Use a smaller kernel or a larger picture.")
 
 
 class PixelsFigure(PictureFigure, kind="pixels-figure"):
@@ -28,7 +33,7 @@ class PixelsFigure(PictureFigure, kind="pixels-figure"):
     colour: bool = False
 
     def draw(self, topic: "Topic") -> Drawing:
-        png, white = small_png(self.path(topic)), self.levels - 1
+        png, white = self.photo(topic), self.levels - 1
         if self.colour:
             names = [self.label(key) for key in ("photo", "red", "green", "blue")]
             return pixels.colour_pixels(png, self.pixels(topic, "rgb"), white=white, captions=names)
@@ -46,11 +51,11 @@ class _SlidingFigure(PictureFigure):
     kernel: SmallGrid | None = None
     stride: Annotated[int, between(1, 4)] = 1
 
-    def _source(self, topic: "Topic") -> Array:
-        return self.pixels(topic)[0] if self.numbers is None else self.numbers
-
-    def _kernel(self) -> Array:
-        return read_kernel(_EDGE_KERNEL) if self.kernel is None else self.kernel
+    def _picture_and_kernel(self, topic: "Topic", padding: int = 0) -> tuple[Array, Array]:
+        picture = self.pixels(topic)[0] if self.numbers is None else self.numbers
+        kernel = kernel_or_default(self.kernel)
+        _check_fit(self.table, "kernel", kernel, np.pad(picture, padding))
+        return picture, kernel
 
 
 class WindowFigure(_SlidingFigure, kind="window-figure"):
@@ -61,20 +66,20 @@ class WindowFigure(_SlidingFigure, kind="window-figure"):
     place: Numbers | None = None  # its row and column in the map, from 1; else the strongest
 
     def _result(self, topic: "Topic") -> Array:
-        return apply_step("convolve", self._source(topic), self._kernel(), self.stride)
+        return apply_step("convolve", *self._picture_and_kernel(topic), stride=self.stride)
 
     def _chosen(self, result: Array) -> int:
         """The map's cell that the page explains, counted in reading order."""
         if self.place is None:
             return int(np.abs(result).argmax())
-        chosen = self.place.ravel().astype(int) - 1
-        if chosen.shape != (2,) or not ((chosen >= 0) & (chosen < result.shape)).all():
+        places, chosen = list(np.ndindex(result.shape)), tuple(self.place.ravel() - 1)
+        if chosen not in places:
             raise self.table.wrong("place", f"[row, column] within {describe_shape(result.shape)}")
-        return int(chosen[0] * result.shape[1] + chosen[1])
+        return places.index(chosen)
 
     def _drawing(self, topic: "Topic", cell: int, filled: int | None) -> Drawing:
         """The window of this cell of the map, of which only the first `filled` cells are shown."""
-        picture, kernel, result = self._source(topic), self._kernel(), self._result(topic)
+        (picture, kernel), result = self._picture_and_kernel(topic), self._result(topic)
         row, column = divmod(cell, result.shape[1])
         under = picture[row * self.stride :, column * self.stride :]
         products = under[: len(kernel), : len(kernel[0])] * kernel + 0.0
@@ -89,7 +94,6 @@ class WindowFigure(_SlidingFigure, kind="window-figure"):
             captions=list(map(self.label, keys)),
             stride=self.stride,
             filled=filled,
-            like=result,
             palette=colours(topic),
         )
 
@@ -114,7 +118,7 @@ class StrideFigure(_SlidingFigure, kind="stride-figure"):
     padding: Annotated[int, between(0, 3)] = 0
 
     def draw(self, topic: "Topic") -> Drawing:
-        picture, kernel = self._source(topic), self._kernel()
+        picture, kernel = self._picture_and_kernel(topic, self.padding)
         rows, columns = apply_step(
             "convolve", np.pad(picture, self.padding), kernel, self.stride
         ).shape
@@ -155,7 +159,10 @@ class KernelsFigure(PictureFigure, kind="kernels-figure"):
         picture = self.pixels(topic)[0]
         shown = grids.thumbnail(picture, 27, white=white_of(picture))
         panels = [grids.Panel(shown, self.label("picture"))]
-        for kernel, name in zip(map(read_kernel, self.kernels), self.names, strict=True):
+        for source, name in zip(self.kernels, self.names, strict=True):
+            with self.table.reading("kernels"):
+                kernel = read_kernel(file_beside(self.table, source))
+            _check_fit(self.table, "kernels", kernel, picture)
             made = self._map(picture, kernel, topic)
             pair = beside([grids.grid(kernel, 5.5, palette=None), made], gap=2)
             panels.append(grids.Panel(pair, name))
@@ -166,7 +173,7 @@ class KernelsFigure(PictureFigure, kind="kernels-figure"):
         return [
             replace(self, kernels=(kernel,), names=self.names[n : n + 1]).draw(topic)
             for n, kernel in enumerate(self.kernels)
-        ] or [self.draw(topic)]
+        ]
 
 
 class StepsFigure(Figure, kind="steps-figure"):
@@ -187,6 +194,8 @@ class StepsFigure(Figure, kind="steps-figure"):
             ("relu", "average"),
         ):
             raise self.table.wrong("steps", '"relu", "max" or "average", or "relu" and then a pool')
+        if self.steps != ("relu",) and min(self.numbers.shape) < 2:
+            raise self.table.wrong("numbers", 'at least two rows of two, such as "1 2; 3 4"')
 
     def _drawing(self, topic: "Topic", shown: int | None, highlight: int) -> Drawing:
         """With only the first `shown` cells of the last map."""

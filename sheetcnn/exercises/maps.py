@@ -9,7 +9,7 @@ from sheetcnn.arrays import Array
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
 from sheetcnn.exercises.facts import Text
-from sheetcnn.exercises.item import Item, between
+from sheetcnn.exercises.item import Item, between, read_printable
 from sheetcnn.layers.convolution import Convolution
 from sheetcnn.layers.flatten import Flatten
 from sheetcnn.layers.pool import Pool
@@ -17,7 +17,7 @@ from sheetcnn.layers.relu import ReLU
 from sheetcnn.network.layer import Layer
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.paper import elements as e
-from sheetcnn.reading.networks.typed_numbers import read_numbers
+from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.forward import forward
 from sheetcnn.toml_table import Table
 
@@ -63,6 +63,10 @@ def products(window: Array, kernel: Array, in_full: bool = False) -> str:
         " + ".join(f"{e.bracketed(e.number(x))}×{e.bracketed(weight_text(w))}" for x, w in terms)
         or "0"
     )
+
+
+def kernel_or_default(kernel: Array | None) -> Array:
+    return read_kernel("vertical-edge") if kernel is None else kernel
 
 
 def random_kernel(rng: np.random.Generator, side: int = 3) -> Array:
@@ -207,7 +211,7 @@ def chain_exercise(chain: ByHand, prompt: str, context: Context, step_texts: lis
 
 
 def _read_grid(table: Table, key: str) -> Array:
-    grid = np.atleast_2d(read_numbers(table, key))
+    grid = np.atleast_2d(read_printable(table, key))
     if grid.ndim != 2 or max(grid.shape) > MOST_SIDE:
         raise table.wrong(
             key, f'at most {MOST_SIDE} rows of {MOST_SIDE} numbers, such as "1 2; 3 4"'

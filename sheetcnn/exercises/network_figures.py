@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.figure import Figure
 from sheetcnn.exercises.item import Numbers, between
+from sheetcnn.exercises.maps import SmallGrid
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.relu import ReLU
 from sheetcnn.layers.sigmoid import Sigmoid
@@ -34,8 +34,6 @@ def applied(function: str, values: Array) -> Array:
 
 def weighted_sums(values: Array, weights: Array, bias: Array | None = None) -> Array:
     layers, given = (Dense("z", "", len(weights)),), {"z": Weights(weights, bias)}
-    if weights.shape[1:] != values.shape:
-        raise SheetcnnError("A figure's weights must have one number in each row for each input.")
     return forward(Network("", values.shape, layers, given), values)[-1]
 
 
@@ -48,6 +46,13 @@ class NeuronFigure(Figure, kind="neuron-figure"):
     weights: Numbers
     bias: float = 0
     function: Function = "sigmoid"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.inputs.size > 6:
+            raise self.table.wrong("inputs", "up to six numbers")
+        if self.weights.size != self.inputs.size:
+            raise self.table.wrong("weights", f"a number for each input, {self.inputs.size} in all")
 
     def frames(self, topic: "Topic") -> list[Drawing]:
         inputs, weights = self.inputs.ravel(), self.weights.ravel()
@@ -72,17 +77,21 @@ class NetworkFigure(Figure, kind="network-figure"):
     words_id = "figures.network"
 
     inputs: Numbers
-    weights: Numbers  # a row for each neuron
-    next_weights: Numbers | None = None  # of a second layer
+    weights: SmallGrid  # a row for each neuron
+    next_weights: SmallGrid | None = None  # of a second layer
     function: Function | None = None
     classes: tuple[str, ...] = ()
 
     def frames(self, topic: "Topic") -> list[Drawing]:
-        matrices = [np.atleast_2d(w) for w in (self.weights, self.next_weights) if w is not None]
+        matrices = [w for w in (self.weights, self.next_weights) if w is not None]
         values = [self.inputs.ravel()]
-        for matrix in matrices:
+        for key, matrix in zip(("weights", "next_weights"), matrices, strict=False):
+            if matrix.shape[1] != (count := len(values[-1])):
+                raise self.table.wrong(key, f"a row for each neuron, with {count} in each row")
             sums = weighted_sums(values[-1], matrix)
             values.append(applied(self.function, sums) if self.function else sums)
+        if len(self.classes) not in (0, len(values[-1])):
+            raise self.table.wrong("classes", f"a name for each output, {len(values[-1])} in all")
         keys = ("inputs", "hidden", "outputs") if len(values) == 3 else ("inputs", "outputs")
         captions = list(map(self.label, keys))
         return [
@@ -104,13 +113,15 @@ class CurveFigure(Figure, kind="curve-figure"):
 
     functions: tuple[str, ...]
     marks: Numbers | None = None  # inputs
-    reach: Annotated[int, between(1, 1000)] = 6  # the inputs run from minus this to this
+    limit: Annotated[int, between(1, 1000)] = 6  # the inputs run from minus this to this
 
     def draw(self, topic: "Topic") -> Drawing:
         if not self.functions or not {*self.functions} <= {"relu", "sigmoid"}:
             raise self.table.wrong("functions", 'a list of "relu", "sigmoid" or both')
-        xs, plots = np.linspace(-self.reach, self.reach, 121), []
+        xs, plots = np.linspace(-self.limit, self.limit, 121), []
         marks = np.zeros(0) if self.marks is None else self.marks.ravel()
+        if marks.size > 4 or (abs(marks) > self.limit).any():
+            raise self.table.wrong("marks", f"up to four numbers within the limit, ±{self.limit}")
         for function in dict.fromkeys(self.functions):
             points = zip(marks, applied(function, marks) if marks.size else (), strict=True)
             marked = [Mark(x, y, f"{number(x)} → {number(y)}") for x, y in points]
@@ -129,7 +140,7 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
     scores: Numbers
     gaps: bool = False  # adds a column for each score minus the top one
 
-    def _drawings(self, widest_set: float) -> list[Drawing]:
+    def _drawings(self, bar_width: float) -> list[Drawing]:
         """Without the probabilities, and with them."""
         scores = self.scores.ravel()
         if len(scores) != len(self.classes):
@@ -140,7 +151,7 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
             columns.insert(1, (self.label("gap"), scores - scores.max()))
         heading = self.label("probability")
         return [
-            bars.bars(self.classes, [(heading, shown)], columns=columns, widest_set=widest_set)
+            bars.bars(self.classes, heading, shown, columns=columns, bar_width=bar_width)
             for shown in (shares * np.nan, shares)
         ]
 

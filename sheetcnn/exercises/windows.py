@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from sheetcnn.arrays import Array
 from sheetcnn.exercises.base import Context, Exercise, draw_until, in_rows
 from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.item import Item
-from sheetcnn.exercises.maps import SmallGrid, apply_step, kernel_grid, products
+from sheetcnn.exercises.maps import SmallGrid, apply_step, kernel_grid, kernel_or_default, products
 from sheetcnn.paper import elements as e
 from sheetcnn.paper.figures.grids import Panel, grid, row
-from sheetcnn.reading.tables.grid import read_kernel
 
 _WHITE = 9
 _SIGNS = {-1: "−", 0: "0", 1: "+"}
@@ -18,15 +16,12 @@ _SIGNS = {-1: "−", 0: "0", 1: "+"}
 class _WithKernel(Item):
     kernel: SmallGrid | None = None
 
-    def _kernel(self) -> Array:
-        return read_kernel("vertical-edge") if self.kernel is None else self.kernel
-
 
 class Products(_WithKernel, kind="products"):
     """Window × kernel = products, and their sum."""
 
     def make(self, context: Context) -> Exercise:
-        kernel, words = self._kernel(), context.words
+        kernel, words = kernel_or_default(self.kernel), context.words
         window = draw_until(
             self.table,
             lambda: context.rng.integers(1, _WHITE + 1, kernel.shape),
@@ -56,7 +51,9 @@ class Signs(_WithKernel, kind="signs"):
     why: Text = Text()
 
     def make(self, context: Context) -> Exercise:
-        rng, kernel = context.rng, self._kernel()
+        rng, kernel = context.rng, kernel_or_default(self.kernel)
+        if min(kernel.shape) < 2 or max(kernel.shape) > 5:
+            raise self.table.wrong("kernel", "two to five rows of two to five numbers")
         rows, columns = np.indices(kernel.shape)
         edges = [
             columns < rng.integers(1, len(kernel[0])),

@@ -10,6 +10,7 @@ from sheetcnn.exercises.item import read_record
 from sheetcnn.exercises.tasks import Task
 from sheetcnn.exercises.words import Words
 from sheetcnn.files import safe_name
+from sheetcnn.lessons.maths import check_maths
 from sheetcnn.lessons.script import Period, Script, Section
 from sheetcnn.spreadsheet.dependencies import dependants
 from sheetcnn.spreadsheet.workbook import Workbook
@@ -47,7 +48,10 @@ def load_lesson(name: str | Path, choices: Choices, period: Period | None = None
     path = catalogue.find("lessons", name)
     if re.fullmatch(r"\.(png|jpe?g|hei[cf]|webp|avif|gif|bmp|tiff?)", path.suffix.lower()):
         raise SheetcnnError(f"{name} is a picture, not a lesson. Use --picture {name}.")
-    return read_lesson(read_toml(path), choices, period=period)
+    table = read_toml(path)
+    lesson = read_lesson(table, choices, period=period)
+    check_maths(table)
+    return lesson
 
 
 def _checked_tasks(typed: list[Task], solution: Workbook) -> list[Task]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from sheetcnn.paper.font import MM_PER_POINT, text_width, wrap
 from sheetcnn.paper.shapes import (
     BLACK,
@@ -20,6 +22,7 @@ from sheetcnn.paper.shapes import (
 )
 
 PAGE_WIDTH = 178.0
+_WIDEST, _TALLEST = 1.2 * PAGE_WIDTH, 180  # A wider drawing than the page is shrunk to fit.
 _BLEED = 1  # A stroke along a drawing's edge lies partly outside it.
 _LEAST_GAP = 0.75  # between pieces. An axis and its numbers are closer, and must stay together.
 
@@ -60,16 +63,27 @@ class Drawing:
             text for shape in self.shapes if isinstance(shape, Grid) for text in shape.texts()
         ]
 
+    def is_legible(self) -> bool:
+        """Whether it fits a page, with every text inside it and none over another."""
+        if self.width > _WIDEST or self.height > _TALLEST:
+            return False
+        bounds = np.array([text.bounds() for text in self.texts()]).reshape(-1, 4)
+        starts, ends = bounds[:, :2], bounds[:, 2:]
+        if (starts < -_BLEED).any() or (ends > np.add((self.width, self.height), _BLEED)).any():
+            return False
+        shared = np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)
+        return not np.triu((shared > _BLEED).all(axis=2), 1).any()
+
     def pieces(self) -> list["Drawing"]:
         """Its parts from left to right, cut where nothing crosses, so that large print can wrap."""
         groups: list[list[Shape]] = []
-        reach = -inf
+        furthest = -inf
         for shape in sorted(filter(self._is_foreground, self.shapes), key=lambda s: s.bounds()[0]):
             left, _, right, _ = shape.bounds()
-            if left > reach + _LEAST_GAP:
+            if left > furthest + _LEAST_GAP:
                 groups.append([])
             groups[-1].append(shape)
-            reach = max(reach, right)
+            furthest = max(furthest, right)
         pieces = []
         for group in groups:
             lefts, tops, rights, bottoms = zip(*(shape.bounds() for shape in group), strict=True)

@@ -7,6 +7,7 @@ An `Answer` anywhere in it is printed in the key, and never reaches a pupil's PD
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from math import copysign
 from typing import Any
 
@@ -15,7 +16,9 @@ import numpy as np
 from sheetcnn.arrays import Array
 from sheetcnn.paper.drawing import Drawing
 
-_MARKUP = re.compile(r"`([^`]+)`|\*([^*\s][^*]*)\*|\$\$([^$#]+)\$\$")  # a # would run code
+_MARKUP = re.compile(r"`([^`]+)`|\*([^*\s][^*]*)\*|\$\$([^$]+)\$\$")
+_TYPST_CODE = re.compile(r"#|\.[a-zA-Z]\w*\(")  # an expression, or a call of a method
+MOST_MATHS = 500  # characters
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,23 @@ def sums(each: Iterable[str]) -> str:
     )
 
 
-def rich(words: str) -> list[Any]:
-    """Spans of text, *bold*, `typed` and $$maths$$. Nothing else has any meaning to Typst."""
-    spans: list[Any] = []
-    for position, part in enumerate(_MARKUP.split(words)):
-        if part:
-            spans.append([("plain", "code", "bold", "maths")[position % 4], part])
-    return spans
+def marked_spans(words: str) -> list[tuple[str, str]]:
+    """The kind and the text of each span: plain, `code`, *bold* or $$maths$$."""
+    kinds = cycle(("plain", "code", "bold", "maths"))
+    return [(kind, part) for kind, part in zip(kinds, _MARKUP.split(words), strict=False) if part]
+
+
+def is_only_maths(text: str) -> bool:
+    """Whether it is short and holds no code, so that Typst will soon finish with it."""
+    return len(text) <= MOST_MATHS and not _TYPST_CODE.search(text)
+
+
+def rich(words: str) -> list[list[str]]:
+    """The spans for Typst. Code between $$ signs is printed as text, and never run."""
+    return [
+        ["plain", f"$${part}$$"] if kind == "maths" and not is_only_maths(part) else [kind, part]
+        for kind, part in marked_spans(words)
+    ]
 
 
 def numbers(values: Array, decimals: int = 2) -> list[list[str]]:

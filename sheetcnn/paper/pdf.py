@@ -108,6 +108,19 @@ def _as_json(data: object, answers: bool, is_large: bool = False) -> str:
     return json.dumps(data, default=plain, ensure_ascii=False)
 
 
+def _cause(error: Exception) -> str:
+    return str(error).strip().splitlines()[0]
+
+
+def maths_mistake(maths: list[str]) -> str | None:
+    """What Typst says is wrong with one of these pieces of maths, if anything is."""
+    try:
+        _compile("maths", json.dumps({"maths": maths}, ensure_ascii=False))
+    except typst.TypstError as error:
+        return _cause(error)
+    return None
+
+
 @contextmanager
 def _reporting_maths(text: str) -> Iterator[None]:
     """Maths is the only part of a lesson that Typst reads as its own language."""
@@ -116,9 +129,8 @@ def _reporting_maths(text: str) -> Iterator[None]:
     except (typst.TypstError, RuntimeError) as error:
         if '["maths", ' not in text:
             raise
-        cause = str(error).strip().splitlines()[0]
         raise SheetcnnError(
-            f"Some maths between $$ signs cannot be set ({cause}). Correct it."
+            f"Some maths between $$ signs cannot be set ({_cause(error)}). Correct it."
         ) from error
 
 

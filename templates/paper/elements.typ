@@ -52,7 +52,8 @@
   else if kind == "bold" { bold(value) }
   else if kind == "code" { box({ set text(dir: ltr); typed(value) }) }
   else {
-    let body = eval(value, mode: "math").body
+    // `std` would give maths the whole of Typst's library, which can read files.
+    let body = eval(value, mode: "math", scope: (std: math.op("std"))).body
     // A fraction or a sum in a table makes its row as tall as it needs.
     set text(top-edge: "bounds", bottom-edge: "bounds") if display
     box(math.equation(alt: value, if display { math.display(body) } else { body }))

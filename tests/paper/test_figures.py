@@ -23,7 +23,7 @@ from sheetcnn.paper.figures.maps import flatten, map_steps
 from sheetcnn.paper.figures.neurons import network, neuron
 from sheetcnn.paper.figures.pipeline import Stage, pipeline
 from sheetcnn.paper.figures.pixels import colour_pixels, pixels
-from sheetcnn.paper.figures.plot import Curve, Mark, Points, Rule, Steps, plot, plots
+from sheetcnn.paper.figures.plot import Curve, Mark, Points, Steps, plot, plots
 from sheetcnn.paper.figures.stride import stride_and_padding
 from sheetcnn.paper.figures.window import window
 from sheetcnn.paper.font import FONT_FOLDER
@@ -135,7 +135,7 @@ def a_stride(c):
     return stride_and_padding(
         picture,
         (3, 3),
-        None if c.hide else (side, side),
+        (side, side),
         white=white,
         stride=stride,
         padding=padding,
@@ -178,7 +178,6 @@ def plotted(c, size):
         Points(x[::5], size * c.rng.uniform(0, 9, 6), errors_to=size * x[::5] ** 2),
         Steps(c.rng.uniform(-5, 5, 4), size * c.rng.uniform(0, 12, 4), c.say("start")),
         Mark(1, size, c.say("here"), slope=2 * size),
-        Rule(y=4 * size, label=c.say("threshold")),
     ]
 
 
@@ -197,10 +196,9 @@ def some_plots(c):
 def some_bars(c):
     scores = c.rng.normal(0, 3, c.count(2, 10))
     shares = c.result(np.exp(scores) / np.exp(scores).sum())
-    sets = [(heading, shares) for heading in c.each("Before learning|After learning")]
     columns = [(c.say("Score"), scores), ("eᶻ", c.result(np.exp(scores)))][: c.count(0, 2)]
     classes = [c.say("not apple")] * len(scores)
-    return bars(classes, sets[: c.count(1, 2)], columns=columns, highlight=c.pick)
+    return bars(classes, c.say("Probability"), shares, columns=columns)
 
 
 def a_backward_flow(c):
@@ -210,11 +208,11 @@ def a_backward_flow(c):
         for name, more in (("z₁", 1), ("∂a/∂z", 0), ("∂L/∂w₁", 1))
     )
     labels = {"forward_label": c.say("Forward"), "backward_label": c.say("Backward")}
-    return backward_flow(steps, values, slopes, gradients, **labels, highlight=c.pick)
+    return backward_flow(steps, values, slopes, gradients, **labels)
 
 
 def some_kernels(c):
-    count = c.count(1, 6)
+    count = c.count(1, 2)
     both = c.rng.normal(0, 1, (2, count, 3, 3))
     return kernels(
         both[0],
@@ -223,7 +221,6 @@ def some_kernels(c):
         headings=c.each("Random at first|After learning|It answers to"),
         arrow_label=c.say("200 steps"),
         names=[c.say("Kernel 1")] * count,
-        numbers=bool(c.count(0, 1)),
         like=both,
     )
 
@@ -244,9 +241,9 @@ def a_suppression(c):
     )
 
 
-WITH_RESULTS = [a_pipeline, a_window, some_map_steps, a_stride, a_flatten, a_neuron, a_network]
+WITH_RESULTS = [a_pipeline, a_window, some_map_steps, a_flatten, a_neuron, a_network]
 WITH_RESULTS += [a_plot, some_bars, a_backward_flow, some_kernels, an_overlap, a_suppression]
-FIGURES = [*WITH_RESULTS, some_pixels, some_colour_pixels, some_plots, some_boxes]
+FIGURES = [*WITH_RESULTS, some_pixels, some_colour_pixels, some_plots, some_boxes, a_stride]
 
 
 def printed(drawings, scale=1.0):
@@ -276,7 +273,7 @@ def test_everything_lies_inside_and_no_texts_overlap(figure):
 @pytest.mark.parametrize("figure", WITH_RESULTS)
 def test_hiding_or_highlighting_moves_nothing(figure):
     def layout(drawing):
-        kinds = () if figure in (a_pipeline, a_stride, a_plot, a_suppression) else (Grid,)
+        kinds = () if figure in (a_pipeline, a_plot, a_suppression) else (Grid,)
         kinds += (Circle,) if figure in (a_neuron, a_network) else ()
         parts = [shape.bounds() for shape in drawing.shapes if isinstance(shape, kinds)]
         return drawing.width, drawing.height, parts

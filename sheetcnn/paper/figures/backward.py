@@ -10,6 +10,7 @@ from sheetcnn.paper.shapes import DARK, GREY, PALE, WHITE, Box, Line, Pen, Shape
 Named = tuple[str, float | None]
 _BACK = Pen(0.45, dash=(1.5, 0.8))
 _LINE = 4.0
+_DECIMALS = 3
 
 
 def backward_flow(
@@ -20,8 +21,6 @@ def backward_flow(
     *,
     forward_label: str,
     backward_label: str,
-    highlight: int | None = None,
-    decimals: int = 3,
 ) -> Drawing:
     """Up to five boxes, each with a step's name over the slope by which it multiplies a gradient.
 
@@ -42,14 +41,14 @@ def backward_flow(
     shapes: list[Shape] = [*forward.at(0, 0), *backward.at(width - backward.width, foot + 1.6)]
     for index, (name, (slope_name, slope)) in enumerate(zip(names, slopes, strict=True)):
         left = gap + index * (wide + gap)
-        x, pen = left + wide / 2, Pen(0.8 if index == highlight else 0.35)
+        x, pen = left + wide / 2, Pen(0.35)
         shapes += [
             Box(left, top, wide, foot - top, PALE, None, 1.5),
             Box(left, top, wide, divide - top, WHITE, None),
             Line(((left, divide), (left + wide, divide)), Pen(0.2, GREY)),
             Box(left, top, wide, foot - top, None, pen, 1.5),
             *name.around(x, (top + divide) / 2),
-            Text(x, divide + 3.3, f"× {bracketed(shown(slope, decimals))}", size + 2, bold=True),
+            Text(x, divide + 3.3, f"× {bracketed(shown(slope, _DECIMALS))}", size + 2, bold=True),
             Text(x, divide + 9, slope_name, size, colour=DARK),
         ]
     for index, (value, gradient) in enumerate(zip(values, gradients, strict=True)):
@@ -59,9 +58,9 @@ def backward_flow(
         shapes += [
             Line(((start, above), (end, above)), ARROW, arrow=True),
             Text(x, above - 2.9 - _LINE, value[0], size, colour=DARK),
-            Text(x, above - 2.9, shown(value[1], decimals), size + 2, bold=True),
+            Text(x, above - 2.9, shown(value[1], _DECIMALS), size + 2, bold=True),
             Line(((end, below), (start, below)), _BACK, arrow=True),
-            Text(x, below + 2.9, shown(gradient[1], decimals), size + 2, bold=True),
+            Text(x, below + 2.9, shown(gradient[1], _DECIMALS), size + 2, bold=True),
             Text(x, below + 2.9 + _LINE, gradient[0], size, colour=DARK),
         ]
     return Drawing(width, foot + 1.6 + backward.height, shapes)

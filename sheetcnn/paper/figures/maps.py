@@ -34,7 +34,6 @@ def map_steps(
     pool: int | None = None,
     highlight: tuple[int, int] | None = None,
     like: Array | None = None,
-    decimals: int = 2,
     palette: Palette = PALETTE,
 ) -> Drawing:
     """Maps joined by labelled arrows, such as a map, its ReLU and its pool.
@@ -46,7 +45,7 @@ def map_steps(
     columns = sum(each.shape[1] for each in maps)
     cell = min(8, max(4.2, (PAGE_WIDTH - 24 * len(arrow_labels)) / columns))
     cell = min(cell, max(4.6, 44 / maps[0].shape[0]))
-    grids = [grid(each, cell, like=like, decimals=decimals, palette=palette) for each in maps]
+    grids = [grid(each, cell, like=like, palette=palette) for each in maps]
     cell = grids[0].width / maps[0].shape[1]
     if pool:
         side = pool * cell
@@ -104,7 +103,6 @@ def flatten(
     row_labels: Sequence[str],
     arrow_label: str = "",
     like: Array | None = None,
-    decimals: int = 2,
     palette: Palette = PALETTE,
 ) -> Drawing:
     """A map of up to 6×6 with its rows named, and the numbered list that they make end to end."""
@@ -116,7 +114,7 @@ def flatten(
     cell = min(8, (PAGE_WIDTH - left - arrow - 4) / (columns + values.size))
     if cell < 4.6:  # The list goes under the map.
         cell = min(6, PAGE_WIDTH / values.size)
-    source = grid(values, cell, like=like, decimals=decimals, palette=palette)
+    source = grid(values, cell, like=like, palette=palette)
     cell = source.width / columns
     source = source.plus(Box(0, r * cell, source.width, cell, pen=_BLOCK) for r in range(rows))
     tags = [
@@ -126,7 +124,7 @@ def flatten(
     ]
     source = beside([Drawing(left, source.height, tags), source], 0)
 
-    cells = grid(flat, cell, like=like, decimals=decimals, palette=palette, hidden="")
+    cells = grid(flat, cell, like=like, palette=palette, hidden="")
     length = columns * cell
     names = [paragraph(label, length - 1, 8, colour=DARK) for label in row_labels]
     top = max(name.height for name in names) + 2.8

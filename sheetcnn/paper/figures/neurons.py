@@ -26,6 +26,8 @@ from sheetcnn.paper.shapes import (
 )
 
 _RADIUS, _PITCH = 4.9, 11.6
+_DECIMALS = 3
+_LAYER_HEIGHT = 48
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -70,7 +72,6 @@ def neuron(
     *,
     captions: Sequence[str],
     curve: tuple[Array, Array],
-    decimals: int = 3,
 ) -> Drawing:
     """Inputs x, weights w, the bias b, their sum z and the activation a, from left to right.
 
@@ -91,25 +92,25 @@ def neuron(
         shapes.append(Line((start, end), _weight_pen(weight, largest(weights))))
         digit = str(index + 1).translate(_SUBSCRIPTS)
         share = (columns[1] - columns[0]) / (columns[2] - columns[0])
-        shapes += _tag(_along(start, centre, share), f"w{digit} = {shown(weight, decimals)}")
+        shapes += _tag(_along(start, centre, share), f"w{digit} = {shown(weight, _DECIMALS)}")
         # A blank box joins the name to its circle, so that large print cannot part them.
         shapes.append(Box(start[0] - _RADIUS - 2, start[1], 3, 0.1, WHITE, None))
-        shapes += _node(*start, shown(value, decimals))
+        shapes += _node(*start, shown(value, _DECIMALS))
         shapes.append(Text(start[0] - _RADIUS - 1.4, start[1], f"x{digit}", anchor="right"))
     x = columns[2]
     shapes += [Circle(x, middle, 7.5, PALE, HEAVY), Text(x, middle, "Σ", 17)]
     shapes.append(Line(((x, middle - 11.6), (x, middle - 7.9)), ARROW, arrow=True))
-    shapes += _tag((x, middle - 13.4), f"b = {shown(bias, decimals)}")
+    shapes += _tag((x, middle - 13.4), f"b = {shown(bias, _DECIMALS)}")
     left = columns[3] - 10
     shapes.append(Line(((x + 7.5, middle), (left - 0.4, middle)), ARROW, arrow=True))
-    shapes.append(Text((x + 7.5 + left) / 2, middle - 3, f"z = {shown(z, decimals)}", bold=True))
+    shapes.append(Text((x + 7.5 + left) / 2, middle - 3, f"z = {shown(z, _DECIMALS)}", bold=True))
     shapes.append(Box(left, middle - 7.5, 20, 15, PALE, HEAVY, 1.5))
     xs, ys = ((each - each.min()) / (np.ptp(each) or 1) for each in curve)
     points = zip((left + 2.5 + 15 * xs).tolist(), (middle + 4.5 - 9 * ys).tolist(), strict=True)
     shapes.append(Line(tuple(points), Pen(0.55)))
     x = columns[4]
     shapes.append(Line(((left + 20, middle), (x - _RADIUS - 0.6, middle)), ARROW, arrow=True))
-    shapes += _node(x, middle, shown(a, decimals), chosen=True)
+    shapes += _node(x, middle, shown(a, _DECIMALS), chosen=True)
     shapes.append(Text(x + _RADIUS + 1.6, middle, "a", anchor="left", bold=True))
     for title, x in zip(titles, columns, strict=True):
         shapes += title.under(x, body)
@@ -123,17 +124,15 @@ def network(
     captions: Sequence[str],
     classes: Sequence[str] = (),
     highlight: tuple[int, int] | None = None,
-    decimals: int = 3,
     width: float = 150,
-    height: float = 48,
 ) -> Drawing:
     """Fully connected layers. Each matrix of weights has a row for each neuron that it feeds.
 
     `highlight` is a (layer, neuron) whose incoming lines are black and show their weights. A
-    layer whose circles would not fit in `height` is drawn as small circles without numbers.
+    layer of more than four neurons is drawn as small circles without numbers.
     """
     names = [paragraph(name, anchor="left", bold=True) for name in classes]
-    pitches = [min(_PITCH, height / len(layer)) for layer in layers]
+    pitches = [min(_PITCH, _LAYER_HEIGHT / len(layer)) for layer in layers]
     if names:
         pitches[-1] = max(pitches[-1], 4.2)
     roomy = [pitch >= 2 * _RADIUS + 0.6 for pitch in pitches]
@@ -162,13 +161,13 @@ def network(
             chosen.append(Line(ends, _weight_pen(weight, limit * thinner)))
             share = max(0.22, (radii[layer - 1] + 7) / (xs[1] - xs[0]))
             if pitches[layer - 1] * (1 - share) >= 4.4:
-                tags += _tag(_along(*ends, share), shown(weight, decimals))
+                tags += _tag(_along(*ends, share), shown(weight, _DECIMALS))
     shapes = lines + chosen + tags
     for layer, values in enumerate(layers):
         for index, value in enumerate(values):
             place, picked = places[layer][index], highlight == (layer, index)
             if roomy[layer]:
-                shapes += _node(*place, shown(value, decimals), picked)
+                shapes += _node(*place, shown(value, _DECIMALS), picked)
             else:
                 shapes.append(Circle(*place, radii[layer], WHITE, HEAVY if picked else Pen(0.25)))
         shapes += titles[layer].under(xs[layer], body + 0.8)

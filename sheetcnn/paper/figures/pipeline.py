@@ -26,26 +26,24 @@ _MOST_MAPS = 3
 class Stage:
     """`content` is a PNG, a word, a list, a map, a stack of maps, or None for a question mark.
 
-    With `white`, a grid is shaded as a picture. `like` sets the depth of a map's shades.
+    With `white`, a grid is shaded as a picture.
     """
 
     caption: str
     content: bytes | str | Array | None = None
     white: float | None = None
-    like: Array | None = None
 
 
-def _list(stage: Stage, values: Array, side: float, palette: Palette) -> Drawing:
+def _list(values: Array, side: float, palette: Palette) -> Drawing:
     """A column of cells, with their numbers if there are few. A long list trails off in dots."""
     if len(values) * 3.6 <= side:
-        column = grid(values[:, None], 0, palette=palette, like=stage.like)
+        column = grid(values[:, None], 0, palette=palette)
         if column.height <= side:
             cell = min(side / len(values), 8)
-            return grid(values[:, None], cell, palette=palette, like=stage.like)
-    like = values if stage.like is None else stage.like
+            return grid(values[:, None], cell, palette=palette)
     if len(values) <= 6:
-        return thumbnail(values[:, None], side, palette=palette, like=like)
-    column = thumbnail(values[:5, None], side - 3, palette=palette, like=like)
+        return thumbnail(values[:, None], side, palette=palette)
+    column = thumbnail(values[:5, None], side - 3, palette=palette, like=values)
     x = column.width / 2
     dots = Line(((x, side - 2.4), (x, side)), Pen(0.45, dash=(0.45, 0.5)))
     return Drawing(column.width, side, [*column.shapes, dots])
@@ -63,14 +61,13 @@ def _icon(stage: Stage, side: float, room: float, palette: Palette) -> Drawing:
         return next((w for w in words if w.width <= room and w.height <= side), words[-1])
     values = np.asarray(content, float)
     if values.ndim == 1:
-        return _list(stage, values, side, palette)
+        return _list(values, side, palette)
     maps = values.reshape(-1, *values.shape[-2:])[:_MOST_MAPS]
-    like = maps if stage.like is None else stage.like
     step = 1.4
     depth = step * (len(maps) - 1)
     shapes: list[Shape] = []
     for index in reversed(range(len(maps))):
-        one = thumbnail(maps[index], side - depth, white=stage.white, palette=palette, like=like)
+        one = thumbnail(maps[index], side - depth, white=stage.white, palette=palette, like=maps)
         shapes += one.at(index * step, depth - index * step)
     return Drawing(one.width + depth, one.height + depth, shapes)
 

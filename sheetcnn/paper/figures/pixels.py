@@ -36,8 +36,6 @@ def pixels(
     white: float,
     captions: tuple[str, str],
     key_labels: tuple[str, str],
-    arrow_label: str = "",
-    decimals: int = 2,
 ) -> Drawing:
     """A photo, its grid of pixels and a key. `key_labels` name black, then white.
 
@@ -47,12 +45,12 @@ def pixels(
     fine = count > 16
     cell = 48 / count if fine else min(7, max(3.6, 48 / count))
     like = np.array([white])
-    cells = grid(picture, cell, white=white, like=like, numbers=not fine, decimals=decimals)
+    cells = grid(picture, cell, white=white, like=like, numbers=not fine)
     side = min(max(cells.height, 28), 48)
     return row(
         [
             Panel(photo(png, side), captions[0]),
-            Arrow(arrow_label),
+            Arrow(),
             Panel(cells, captions[1]),
             Panel(_key(side, white, key_labels)),
         ],
@@ -60,14 +58,12 @@ def pixels(
     )
 
 
-def colour_pixels(
-    png: bytes, channels: Array, *, white: float, captions: Sequence[str], decimals: int = 2
-) -> Drawing:
+def colour_pixels(png: bytes, channels: Array, *, white: float, captions: Sequence[str]) -> Drawing:
     """A photo and its red, green and blue grids, with four captions. Numbers show up to 8×8."""
     count = max(channels.shape[1:])
     cell, like = min(7, 38 / count), np.array([white])
     grids = [
-        grid(each, cell, white=white, tint=tint, like=like, numbers=count <= 8, decimals=decimals)
+        grid(each, cell, white=white, tint=tint, like=like, numbers=count <= 8)
         for each, tint in zip(channels, _CHANNEL_TINTS, strict=True)
     ]
     items: list[RowItem] = [Panel(photo(png, min(grids[0].height, 38)), captions[0]), Arrow()]

@@ -49,8 +49,6 @@ class Points:
 
     x: Array
     y: Array
-    label: str = ""
-    hollow: bool = False
     errors_to: Array | None = None
     errors_label: str = ""
 
@@ -71,20 +69,10 @@ class Mark:
     x: float
     y: float
     label: str = ""
-    guides: bool = True
     slope: float | None = None
 
 
-@dataclass(frozen=True)
-class Rule:
-    """A dashed line right across the plot at `x` or at `y`, such as a threshold."""
-
-    x: float = np.nan
-    y: float = np.nan
-    label: str = ""
-
-
-Plotted = Curve | Points | Steps | Mark | Rule
+Plotted = Curve | Points | Steps | Mark
 
 
 def _clipped(points: Sequence[Point], area: Bounds) -> list[list[Point]]:
@@ -140,17 +128,15 @@ class _Painter:
         self.shapes += [Circle(*each, radius, WHITE if hollow else BLACK) for each in inside]
         return [np.array(inside)] if inside else []
 
-    def label(
-        self, text: str, subject: list[Array], share: float = 0.85, clear: float = 1.3
-    ) -> None:
-        """Ask for a label by the subject, best at `share` of the way along it."""
+    def label(self, text: str, subject: list[Array], clear: float = 1.3) -> None:
+        """Ask for a label beside the subject, near its end."""
         if text and subject:
             points = np.concatenate(subject)
-            x, y = points[int(share * (len(points) - 1))]
+            x, y = points[int(0.85 * (len(points) - 1))]
             self.labels.append((text, points, (x, y - 2), clear))
 
     def paint(self, item: Plotted) -> None:
-        left, top, right, bottom = self.area
+        left, _, _, bottom = self.area
         places = self.places(item.x, item.y)
         x, y = places[0] if places else (np.nan, np.nan)
         if isinstance(item, Curve):
@@ -164,7 +150,7 @@ class _Painter:
                 errors = [piece for each in ends for piece in self.line(each, Pen(0.6, GREY))]
                 longest = sorted(errors, key=len)[-1:]
                 self.label(item.errors_label, [each.mean(0)[None] for each in longest], clear=4)
-            self.label(item.label, self.dots(places, 0.8, item.hollow), 0.3)
+            self.dots(places, 0.8)
         elif isinstance(item, Steps):
             for start, end in pairwise(places):
                 short = 0.8 / max(dist(start, end), 0.8)  # The tip stops at the dot's edge.
@@ -172,18 +158,14 @@ class _Painter:
                 self.line([start, tip], Pen(0.3), arrow=True)
             self.dots(places[1:], 0.55)
             self.label(item.label, self.dots(places[:1], 0.9, hollow=True))
-        elif isinstance(item, Mark):
-            if item.guides:
-                self.line([(left, y), (x, y), (x, bottom)], _GUIDE)
+        else:
+            self.line([(left, y), (x, y), (x, bottom)], _GUIDE)
             if item.slope is not None:
                 run = (self.across.high - self.across.low) / 1000
                 ((x1, y1),) = self.places(item.x + run, item.y + run * item.slope)
                 dx, dy = (16 * each / dist((x, y), (x1, y1)) for each in (x1 - x, y1 - y))
                 self.line([(x - dx, y - dy), (x + dx, y + dy)], Pen(0.35))
             self.label(item.label, self.dots(places, 0.95), clear=1.8)
-        else:
-            ends_of = [(left, y), (right, y)] if np.isnan(x) else [(x, top), (x, bottom)]
-            self.label(item.label, self.line(ends_of, Pen(0.3, DARK, (1.4, 0.9))), 0.12)
 
     def labelled(self) -> list[Shape]:
         """The shapes, and the labels each in a clear place."""
@@ -244,7 +226,7 @@ def plot(
     top, bottom = under_heading + y_label.height + 2.2, height - x_label.height - 5
     up = scale(y, _values(items, lambda item: item.y), int((bottom - top) / 6) + 1)
     left = max([4, *(text_width(text, SMALL) for _, text in up.ticks)]) + 1.8
-    for most in range(int((width - left) / 8) + 1, 1, -1):
+    for most in range(max(int((width - left) / 8) + 1, 2), 1, -1):
         across = scale(x, _values(items, lambda item: item.x), most)
         widest = max([2, *(text_width(text, SMALL) for _, text in across.ticks)])
         if (widest + 2.5) * len(across.ticks) <= width - left:

@@ -13,7 +13,6 @@ from sheetcnn.paper.figures.grids import (
     RowItem,
     grid,
     outline,
-    question_box,
     row,
 )
 from sheetcnn.paper.shapes import (
@@ -64,7 +63,7 @@ def _output(shape: tuple[int, int], cell: float, count: int) -> Drawing:
 def stride_and_padding(
     picture: Array,
     kernel_shape: tuple[int, int],
-    output_shape: tuple[int, int] | None,
+    output_shape: tuple[int, int],
     *,
     white: float,
     stride: int,
@@ -76,8 +75,7 @@ def stride_and_padding(
 ) -> Drawing:
     """The window's first places along the top, one for each of up to three captions.
 
-    Each is numbered, like the output's cell that it gives. An `output_shape` of None draws a
-    question mark in place of the output.
+    Each is numbered, like the output's cell that it gives.
     """
     columns = picture.shape[1] + 2 * padding
     captions = captions[: (columns - kernel_shape[1]) // stride + 1]  # no window leaves the picture
@@ -102,10 +100,7 @@ def stride_and_padding(
             shapes += border.at(base.width - border.width, top - 4.6 - border.height)
             shapes.append(Line(((x, top - 4.2), (x, top + 0.7)), Pen(0.3), arrow=True))
         items.append(Panel(Drawing(base.width, top + base.height, shapes), caption))
-    if output_shape is None:
-        output = question_box(0.7 * min(base.width, base.height))
-    else:
-        output = _output(output_shape, cell, len(captions))
+    output = _output(output_shape, cell, len(captions))
     shapes = output.around(base.width / 2, top + base.height / 2)
     items += [Arrow(), Panel(Drawing(base.width, top + base.height, shapes), output_caption)]
     return row(items)

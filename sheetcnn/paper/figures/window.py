@@ -23,8 +23,8 @@ from sheetcnn.paper.shapes import WHITE, Box, Line, Pen, Point, Text
 _FRAME = Pen(1.0)  # heavy enough to follow from the back of a room
 
 
-def _sum_box(total: float | None, decimals: int) -> Drawing:
-    text = Text(8, 3.6, shown(total, decimals), 11, bold=True)
+def _sum_box(total: float | None) -> Drawing:
+    text = Text(8, 3.6, shown(total), 11, bold=True)
     return Drawing(16, 7.2, [Box(0, 0, 16, 7.2, WHITE, HEAVY), text])
 
 
@@ -40,7 +40,6 @@ def window(
     stride: int = 1,
     filled: int | None = None,
     like: Array | None = None,
-    decimals: int = 2,
     palette: Palette = PALETTE,
 ) -> Drawing:
     """The window that gives the map's cell at `place` (row, column), and its working.
@@ -57,7 +56,7 @@ def window(
     under = picture[top : top + kernel.shape[0], left : left + kernel.shape[1]]
 
     cell = min(6.5, max(3.8, 40 / max(picture.shape)))
-    source = grid(picture, cell, white=white, decimals=decimals)
+    source = grid(picture, cell, white=white)
     source = source.plus(
         outline(source.width / picture.shape[1], (top, left), kernel.shape, _FRAME)
     )
@@ -65,7 +64,6 @@ def window(
         values,
         max(cell, min(7, 45 / len(values)), 4.5),
         like=like,
-        decimals=decimals,
         hidden="",
         palette=palette,
     )
@@ -79,11 +77,11 @@ def window(
     cell = min(7, max(4.6, spare / 3 / kernel.shape[1]))
     every = np.append(np.outer(np.unique(picture), kernel), [*picture.flat, *kernel.flat])
     patch, weights, terms = (
-        grid(each, cell, white=shade, palette=None, like=every, decimals=decimals)
+        grid(each, cell, white=shade, palette=None, like=every)
         for each, shade in ((under, white), (kernel, None), (products, None))
     )
     patch = patch.plus(outline(patch.width / kernel.shape[1], (0, 0), kernel.shape))
-    total = _sum_box(values[place], decimals)
+    total = _sum_box(values[place])
     working, sum_edge = _working([patch, weights, terms], captions[1:5], total)
     start, end = Panel(source, captions[0]), Panel(result, captions[5])
     if source.width + working.width + result.width + 18 > PAGE_WIDTH:

@@ -19,7 +19,7 @@ from sheetcnn.network.model import Detection, Network, Weights
 from sheetcnn.network.preparation import Channel, Fit, Preparation
 from sheetcnn.network.scaling import UNSCALED, GivenScaling, PerChannel, given_scaling, read_scaling
 from sheetcnn.reading.networks.layer_tables import read_layers
-from sheetcnn.reading.networks.typed_numbers import beside, read_numbers
+from sheetcnn.reading.networks.typed_numbers import file_beside, read_numbers
 from sheetcnn.toml_table import Table, is_number, read_toml
 
 FORMAT = 1
@@ -151,7 +151,7 @@ def _read_default(table: Table, shape: Shape) -> str | Array | None:
     if typed is None:
         return None
     if isinstance(typed, str) and "\n" not in typed and any(map(str.isalpha, typed)):
-        return beside(table, typed)
+        return file_beside(table, typed)
     numbers = read_numbers(table, "default")
     if numbers.squeeze().shape != tuple(side for side in shape if side != 1):
         raise table.error(

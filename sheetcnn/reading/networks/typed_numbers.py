@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from sheetcnn.arrays import Array
-from sheetcnn.errors import SheetcnnError
 from sheetcnn.toml_table import Table, is_number
 
 
@@ -49,13 +48,11 @@ def _grid(table: Table, key: str, text: str) -> Array:
 
     if not text.strip()[:1].isalpha():
         return parse_grid(text, f"{table.prefix}{key} of {table.file}")
-    try:
-        return read_kernel(beside(table, text))
-    except SheetcnnError as error:
-        raise table.error(key, f"cannot be read. {error}") from error
+    with table.reading(key):
+        return read_kernel(file_beside(table, text))
 
 
-def beside(table: Table, name: str) -> str:
+def file_beside(table: Table, name: str) -> str:
     """The file of that name beside the table's file, if there is one, or else the name itself."""
     path = Path(table.file).absolute().parent / name
     try:

@@ -113,7 +113,7 @@ class ReadBars(Item, kind="read-bars"):
             "lead": f"{first - second}%",
         }
         listed = ", ".join(f"{digit}: {n}%" for digit, n in zip(digits, percents, strict=True))
-        drawing = bars.bars(digits, [(words("digits.bars.heading"), percents / 100)])
+        drawing = bars.bars(digits, words("digits.bars.heading"), percents / 100)
         body = [
             e.Figure(drawing, words("digits.bars.alt", bars=listed)),
             e.blanks([(words(f"digits.bars.{key}"), answer) for key, answer in answers.items()]),

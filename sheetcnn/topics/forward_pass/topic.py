@@ -16,7 +16,7 @@ from sheetcnn.layers.relu import ReLU
 from sheetcnn.limits import MAX_LESSON_SIDE
 from sheetcnn.network.layer import Weighted
 from sheetcnn.network.model import INPUT, Network, Weights
-from sheetcnn.reading.networks.typed_numbers import beside
+from sheetcnn.reading.networks.typed_numbers import file_beside
 from sheetcnn.reference.forward import forward, verdict
 from sheetcnn.scene.loading import load_scene
 from sheetcnn.scene.options import Options
@@ -41,7 +41,7 @@ def _read_options(table: Table) -> Options:
         elif key in ("mean", "std") or (key == "kernel" and isinstance(table.get(key), list)):
             options[key] = table.get(key)
         elif key in ("network", "kernel"):
-            options[key] = beside(table, table.text(key))
+            options[key] = file_beside(table, table.text(key))
         elif key in ("stop_after", "palette", "fit", "channel", "pool"):
             options[key] = table.text(key)
         elif key == "divide_by":
@@ -64,7 +64,7 @@ class ForwardPassTopic(Topic):
     def __init__(self, table: Table, choices: Choices) -> None:
         super().__init__(table, choices)
         options = _read_options(table)
-        picture = beside(table, table.text("picture")) if "picture" in table else None
+        picture = file_beside(table, table.text("picture")) if "picture" in table else None
         self.with_average = table.flag("average")
         self.with_stride_helper = table.flag("stride_helper")
         self.keeps_views = table.flag("keep_views")  # Overview and Trace, before the tasks are done

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from sheetcnn.exercises.figure import PictureFigure
 from sheetcnn.paper.drawing import Drawing
 from sheetcnn.paper.figures import grids
-from sheetcnn.reading.pictures.pixels import small_png
 
 if TYPE_CHECKING:
     from sheetcnn.topics.topic import Topic
@@ -21,7 +20,7 @@ class DetailFigure(PictureFigure, kind="detail-figure"):
     words_id = "pixels.detail_figure"
 
     def draw(self, topic: "Topic") -> Drawing:
-        photo = grids.photo(small_png(self.path(topic)), _PANEL_MM)
+        photo = grids.photo(self.photo(topic), _PANEL_MM)
         items: list[grids.RowItem] = [grids.Panel(photo, self.label("photo")), grids.Arrow()]
         for side in _SIDES:
             picture = replace(self, size=side).pixels(topic)[0]
@@ -37,8 +36,9 @@ class DarkerFigure(PictureFigure, kind="darker-figure"):
 
     def _drawing(self, topic: "Topic", is_solved: bool) -> Drawing:
         picture = self.pixels(topic)[0] // 2 * 2  # even numbers, so that their halves are whole
+        white = max(self.levels - 1, picture.max())  # a grid of numbers keeps its own levels
         before, after = (
-            grids.grid(each, 5, white=self.levels - 1, like=picture)
+            grids.grid(each, 5, white=white, like=picture)
             for each in (picture, picture / 2 if is_solved else picture * float("nan"))
         )
         return grids.row(
