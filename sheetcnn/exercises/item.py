@@ -34,7 +34,7 @@ def read_printable(table: Table, key: str) -> Array:
     return numbers
 
 
-Numbers = Annotated[Array, read_printable]
+TypedNumbers = Annotated[Array, read_printable]
 
 
 def between(low: int, high: int) -> Callable[[Table, str], int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sheetcnn.arrays import Array, describe_shape, white_of
 from sheetcnn.exercises.figure import Figure, PictureFigure, colours
-from sheetcnn.exercises.item import Numbers, between
+from sheetcnn.exercises.item import TypedNumbers, between
 from sheetcnn.exercises.maps import ByHand, SmallGrid, apply_step, kernel_or_default
 from sheetcnn.paper.drawing import Drawing, beside
 from sheetcnn.paper.figures import grids, maps, pixels, stride, window
@@ -63,7 +63,7 @@ class WindowFigure(_SlidingFigure, kind="window-figure"):
 
     words_id = "figures.window"
 
-    place: Numbers | None = None  # its row and column in the map, from 1; else the strongest
+    place: TypedNumbers | None = None  # its row and column in the map, from 1; else the strongest
 
     def _result(self, topic: "Topic") -> Array:
         return apply_step("convolve", *self._picture_and_kernel(topic), stride=self.stride)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.figure import Figure
-from sheetcnn.exercises.item import Numbers, between
+from sheetcnn.exercises.item import TypedNumbers, between
 from sheetcnn.exercises.maps import SmallGrid
 from sheetcnn.layers.dense import Dense
 from sheetcnn.layers.relu import ReLU
@@ -42,8 +42,8 @@ class NeuronFigure(Figure, kind="neuron-figure"):
 
     words_id = "figures.neuron"
 
-    inputs: Numbers
-    weights: Numbers
+    inputs: TypedNumbers
+    weights: TypedNumbers
     bias: float = 0
     function: Function = "sigmoid"
 
@@ -76,7 +76,7 @@ class NetworkFigure(Figure, kind="network-figure"):
 
     words_id = "figures.network"
 
-    inputs: Numbers
+    inputs: TypedNumbers
     weights: SmallGrid  # a row for each neuron
     next_weights: SmallGrid | None = None  # of a second layer
     function: Function | None = None
@@ -112,7 +112,7 @@ class CurveFigure(Figure, kind="curve-figure"):
     words_id = "figures.curve"
 
     functions: tuple[str, ...]
-    marks: Numbers | None = None  # inputs
+    marks: TypedNumbers | None = None  # inputs
     limit: Annotated[int, between(1, 1000)] = 6  # the inputs run from minus this to this
 
     def draw(self, topic: "Topic") -> Drawing:
@@ -137,7 +137,7 @@ class SoftmaxFigure(Figure, kind="softmax-figure"):
     words_id = "figures.softmax"
 
     classes: tuple[str, ...]
-    scores: Numbers
+    scores: TypedNumbers
     gaps: bool = False  # adds a column for each score minus the top one
 
     def _drawings(self, bar_width: float) -> list[Drawing]:

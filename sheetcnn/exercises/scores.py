@@ -7,7 +7,7 @@ import numpy as np
 from sheetcnn.exercises.base import Context, Exercise, draw_until
 from sheetcnn.exercises.facts import Text
 from sheetcnn.exercises.figure import Figure
-from sheetcnn.exercises.item import Item, Numbers
+from sheetcnn.exercises.item import Item, TypedNumbers
 from sheetcnn.exercises.maps import products
 from sheetcnn.exercises.network_figures import applied, weighted_sums
 from sheetcnn.paper import elements as e
@@ -28,7 +28,7 @@ class Vote(Item, kind="vote"):
     """A weighted sum of four numbers for each label."""
 
     labels: tuple[Text, ...]
-    numbers: Numbers | None = None
+    numbers: TypedNumbers | None = None
     bias: bool = False
 
     def __post_init__(self) -> None:
@@ -86,9 +86,9 @@ class ScoresFigure(Figure, kind="scores-figure"):
     words_id = "scores.figure"
 
     classes: tuple[str, ...]
-    inputs: Numbers
-    weights: Numbers  # a row for each class
-    biases: Numbers
+    inputs: TypedNumbers
+    weights: TypedNumbers  # a row for each class
+    biases: TypedNumbers
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -36,7 +36,7 @@ def _example(network_name: str, sample: str) -> dict[str, Array | bytes]:
 class StripStage:
     caption: Text
     shows: Text = Text(UNKNOWN)  # a block, "photo" or "?"
-    word: Text = Text()  # in its place
+    word: Text = Text()  # printed instead of `shows`
     grey: bool = False  # shaded as a picture, as Input always is
     stretch: bool = False  # as a picture, black at its smallest number and white at its largest
     today: bool = False
@@ -72,16 +72,20 @@ class Strip(Figure, kind="strip"):
         elif name == PHOTO:
             return facts.topic.photo
         else:
-            known = {each: facts.values(each) for each in facts.blocks if each == name}
+            known = {name: facts.values(name)} if name in facts.blocks else {}
         if name not in known:
             choices = ", ".join(known or facts.blocks)
             raise stage.shows.error(f"is {name}. Use ? or one of {choices}.")
         found = known[name]
         if isinstance(found, bytes):
             return found
-        return (
-            None if name in context.secret and not stage.example else np.atleast_1d(found.squeeze())
-        )
+        if name in context.secret and not stage.example:
+            return None
+        if found.dtype.kind != "U":
+            return np.atleast_1d(found.squeeze())
+        if found.size > 1:
+            raise stage.shows.error(f"is {name}, which holds many words. Use a block of numbers.")
+        return str(found.item())
 
     def make(self, context: Context) -> Exercise:
         stages, today = list[Stage](), []
@@ -103,5 +107,7 @@ class Strip(Figure, kind="strip"):
             back=(-1, min(self.back_to, len(stages) - 1) - 1),
             palette=colours(context.facts.topic),
         )
+        if any(text.bounds()[2] > drawing.width + 1 for text in drawing.texts()):
+            raise self.table.wrong("stages", "fewer stages, or shorter words, to fit the page")
         captions = " → ".join(stage.caption for stage in stages)
         return self._exercise(drawing, context, stages=captions)

@@ -17,7 +17,7 @@ _TRIES = 30  # to draw an exercise whose answer is no pupil's
 def _for_the_board(
     item: Item, context: Context, papers: list[Paper]
 ) -> tuple[Exercise | None, bool]:
-    """The item's exercise, and whether its answer may be shown."""
+    """The item's exercise, and whether its answer may be shown, which no pupil's own may."""
     theirs = [paper.exercises[item] for paper in papers if item in paper.exercises]
     answers = {each.short + each.working for each in theirs}
     for _ in range(_TRIES):

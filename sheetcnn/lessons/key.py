@@ -20,7 +20,7 @@ class TimedPart:
 
 
 def timed_parts(pack: Pack) -> list[TimedPart]:
-    """The opening, each section and the summary. A lesson's own timings hold for its usual form."""
+    """The opening, each section and the summary. Typed minutes apply only to the default period."""
     lesson, script, context = pack.lesson, pack.lesson.script, context_for(pack, pack.standard, KEY)
     if lesson.period == Period() and any(section.minutes for section in lesson.sections):
         return [TimedPart(each, Counter(), each.minutes) for each in lesson.sections]

@@ -31,7 +31,7 @@ class Lesson:
     period: Period
     sections: list[Section]
     homework: list[Section]
-    all_tasks: list[Task]  # any other task in the file comes done
+    all_tasks: list[Task]  # those that pupils do; other tasks are already filled in
     secret: frozenset[str]  # the blocks that no figure may show
 
     @property

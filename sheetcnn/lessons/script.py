@@ -85,7 +85,7 @@ class Script:
     board: Items = ()  # more slides
 
     def sections_for(self, period: Period) -> tuple[list[Section], list[Section]]:
-        """Those of the lesson, and those of the homework.
+        """The sections to do in class, and those to do at home.
 
         A section that there is no time for becomes homework, unless it has a marked task.
         """

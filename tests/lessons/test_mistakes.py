@@ -11,6 +11,7 @@ from tests.helpers import pdfs
 from tests.lessons.test_forms import documents_of, own_lesson, section
 
 FIT = 'x = "1 2 4"; y = "1 6 9"; w = 1'
+LONG_STAGE = '{ caption = "Bildverarbeitungsschichtenfolge" }, '
 
 
 def documents(folder, kind, keys):
@@ -39,6 +40,7 @@ def documents(folder, kind, keys):
         ("softmax-figure", f'classes = ["{"long " * 50}"]; scores = "1"', "kind .* in classes"),
         ("rates-figure", f'{FIT}; rates = "1000"; steps = 10', "rates"),
         ("logistic-figure", FIT, "y .* 0 or 1"),
+        ("strip", f"stages = [{LONG_STAGE * 8}]", "stages"),
         ("signs", 'kernel = "1 -1"', "kernel"),
         ("text", r"slide = '$$\sigma$$'", "slide has maths"),
         ("text", "slide = '$$#read(\"grid.csv\")$$'", "slide has a #"),
@@ -58,6 +60,14 @@ def test_a_kernels_file_is_found_beside_the_lesson(tmp_path):
     (paper,) = documents(tmp_path, "kernels-figure", 'kernels = ["mine.csv"]; names = ["a"]').papers
     (exercise,) = paper.exercises.values()
     assert "17" in [each.text for each in exercise.body[0].drawing.texts()]
+
+
+def test_a_strip_prints_a_block_that_holds_a_word(tmp_path):
+    stages = 'stages = [{ caption = "In" }, { caption = "Out", shows = "Verdict", grey = true }]'
+    start = 'format = 1\ntitle = "Mine"\n[workbook]\nnetwork = "apple"\npicture = "apple"\n'
+    path = own_lesson(tmp_path, section("A", item=f'kind = "strip"\n{stages}'), start)
+    (exercise,) = documents_of(path).papers[0].exercises.values()
+    assert "apple" in [each.text for each in exercise.body[0].drawing.texts()]
 
 
 def test_maths_cannot_reach_typsts_library_even_if_it_was_never_checked():

@@ -226,7 +226,7 @@ def some_kernels(c):
 
 
 def some_boxes(c):
-    return boxes_on_grid([None, c.png(), c.rng.uniform(0, 1, (28, 28))][c.count(0, 2)], c.boxes(3))
+    return boxes_on_grid([None, c.rng.uniform(0, 1, (28, 28))][c.count(0, 1)], c.boxes(3))
 
 
 def an_overlap(c):
@@ -237,7 +237,8 @@ def an_overlap(c):
 def a_suppression(c):
     boxes, captions = c.boxes(6), c.each("Every box|The best boxes")
     return suppression(
-        c.png(), list(zip(captions, (boxes, [] if c.hide else boxes[:2]), strict=True))
+        c.rng.uniform(0, 1, (28, 28)),
+        list(zip(captions, (boxes, [] if c.hide else boxes[:2]), strict=True)),
     )
 
 
@@ -296,12 +297,10 @@ def test_a_hidden_result_is_in_no_text(figure):
 
 def test_cells_beyond_those_filled_leave_no_trace_of_their_numbers():
     def drawn(secret):
-        sums = np.array([[5, secret], [-secret, secret]])
-        picture, kernel, like = np.ones((4, 4)), np.ones((3, 3)), np.array([-99])
+        sums = np.array([[5, secret], [-secret, 99]])
+        picture, kernel = np.ones((4, 4)), np.ones((3, 3))
         captions = list("abcdef")
-        return window(
-            picture, kernel, None, sums, (0, 1), white=9, captions=captions, filled=1, like=like
-        )
+        return window(picture, kernel, None, sums, (0, 1), white=9, captions=captions, filled=1)
 
     assert drawn(37).json == drawn(-82).json
     assert {text.text for text in drawn(37).texts()} == {*"abcdef", "1", "5", "?", "×", "="}

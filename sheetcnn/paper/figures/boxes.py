@@ -12,7 +12,6 @@ from sheetcnn.paper.figures.grids import (
     Panel,
     RowItem,
     outline,
-    photo,
     row,
     shown,
     thumbnail,
@@ -89,7 +88,7 @@ def _with_margin(grid: Drawing) -> list[Shape]:
 
 
 def boxes_on_grid(
-    picture: bytes | Array | None,
+    picture: Array | None,
     boxes: Sequence[ObjectBox],
     *,
     white: float = 1,
@@ -98,17 +97,14 @@ def boxes_on_grid(
     first_number: int = 0,
     side: float = 49,
 ) -> Drawing:
-    """A square PNG, picture or blank under a grid of `cells` a side (0 for none), with boxes.
+    """A square picture, or a blank, under a grid of `cells` a side (0 for none), with boxes.
 
     If `numbered`, the rows and columns are counted from `first_number` along the edges.
     """
     if picture is None:
         base = Drawing(side, side, [Box(0, 0, side, side, WHITE, Pen(0.25, DARK))])
-    elif isinstance(picture, bytes):
-        base = photo(picture, side)
     else:
         base = thumbnail(picture, side, white=white)
-    if picture is not None:
         base = base.plus([Box(0, 0, side, side, _VEIL, Pen(0.25, DARK))])
     shapes, cell = list(base.shapes), side / max(cells, 1)
     rule = Pen(0.15, GREY if picture is None else DARK)
@@ -172,7 +168,6 @@ def overlap(
     *,
     captions: Sequence[str],
     cells: int = 0,
-    decimals: int = 2,
     side: float = 35,
 ) -> Drawing:
     """Two boxes, then their overlap ÷ their union = IoU, with a caption for each of the four.
@@ -191,7 +186,7 @@ def overlap(
         Drawing(side, side, [paper, *(Box(*a, "B8B8B8", None) for a in areas), *rules, *edges])
         for areas in (shared, [one, other])
     )
-    text = Text(8, 5, shown(iou, decimals), 12, bold=True)
+    text = Text(8, 5, shown(iou), 12, bold=True)
     result = Drawing(16, 10, [Box(0, 0, 16, 10, WHITE, _SOLID), text])
     pair = blank.plus(_frames([first, second], side))
     if cells:  # The other two get the rulers' margins, so that all three line up.
@@ -203,7 +198,7 @@ def overlap(
 
 
 def suppression(
-    picture: bytes | Array | None,
+    picture: Array,
     stages: Sequence[tuple[str, Sequence[ObjectBox]]],
     *,
     white: float = 1,

@@ -39,7 +39,6 @@ def window(
     captions: Sequence[str],
     stride: int = 1,
     filled: int | None = None,
-    like: Array | None = None,
     palette: Palette = PALETTE,
 ) -> Drawing:
     """The window that gives the map's cell at `place` (row, column), and its working.
@@ -47,7 +46,6 @@ def window(
     The six captions name the picture, window, kernel, products, sum and map. Only the map's
     first `filled` cells, in reading order, are shown. The sum is hidden whenever its cell is.
     """
-    like = feature_map if like is None else like
     values = np.array(feature_map, float)
     if filled is not None:
         values.flat[filled:] = np.nan
@@ -63,7 +61,7 @@ def window(
     result = grid(
         values,
         max(cell, min(7, 45 / len(values)), 4.5),
-        like=like,
+        like=feature_map,
         hidden="",
         palette=palette,
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from sheetcnn.arrays import Array
 from sheetcnn.exercises.figure import Figure
-from sheetcnn.exercises.item import Numbers, between
+from sheetcnn.exercises.item import LARGEST, TypedNumbers, between
 from sheetcnn.network.model import Weights
 from sheetcnn.paper.drawing import Drawing, beside
 from sheetcnn.paper.elements import number
@@ -24,8 +24,8 @@ _HEIGHT = 50
 class _FitFigure(Figure):
     """Some points, and a model with the weight `w` and the bias `b`."""
 
-    x: Numbers
-    y: Numbers
+    x: TypedNumbers
+    y: TypedNumbers
     w: float
     b: float = 0
 
@@ -86,7 +86,7 @@ class RatesFigure(_FitFigure, kind="rates-figure"):
 
     words_id = "regression.rates_figure"
 
-    rates: Numbers
+    rates: TypedNumbers
     steps: Annotated[int, between(1, 10)] = 4
 
     def __post_init__(self) -> None:
@@ -95,7 +95,10 @@ class RatesFigure(_FitFigure, kind="rates-figure"):
             raise self.table.wrong("rates", "one to three numbers above 0")
 
     def frames(self, topic: Topic) -> list[Drawing]:
-        runs = [self.descend(self.w, rate, self.steps) for rate in self.rates.flat]
+        with np.errstate(over="ignore", invalid="ignore"):
+            runs = [self.descend(self.w, rate, self.steps) for rate in self.rates.flat]
+        if not all((run.losses <= LARGEST * max(run.losses[0], 1)).all() for run in runs):
+            raise self.table.wrong("rates", "smaller ones, since the loss grows too large to plot")
         paths = [(_along_steps(run.weights), run.losses) for run in runs]
         ws, losses = self.loss_curve(np.concatenate([path for path, _ in paths]))
         titles = [self.label("rate", rate=number(rate, 6)) for rate in self.rates.flat]
@@ -120,6 +123,11 @@ class LogisticFigure(_FitFigure, kind="logistic-figure"):
     """A logistic curve through yes-or-no points, beside the log loss of each probability."""
 
     words_id = "regression.logistic_figure"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not np.isin(self.y, (0, 1)).all():
+            raise self.table.wrong("y", "0 or 1 for each x")
 
     def draw(self, topic: Topic) -> Drawing:
         x, y = self.x.ravel(), self.y.ravel()
