@@ -7,9 +7,42 @@ from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.packs.record import CHECK_SHEET
 from sheetcnn.sheets.look import BLUE, CREAM
 from sheetcnn.spreadsheet.dependencies import dependants
+from sheetcnn.spreadsheet.dialects import EXCEL, spell_all
+from sheetcnn.spreadsheet.formula import Cells, Formula, Range, rewritten
 from sheetcnn.spreadsheet.recalculate import recalculate
-from sheetcnn.spreadsheet.workbook import Workbook
+from sheetcnn.spreadsheet.workbook import Block, Workbook
 from sheetcnn.topics.topic import Numbers
+
+_FAR = 500  # a row and column from which no reference in a lesson runs off the sheet
+
+
+def _as_pasted(block: Block) -> str:
+    """The first cell's formula, as it would be if it were pasted into one faraway cell."""
+    row, column = block.cells.places()[0]
+
+    def moved(part: Formula) -> Formula:
+        if isinstance(part, Range):
+            return Range(shifted(part.first), shifted(part.last))
+        return shifted(part) if isinstance(part, Cells) else part
+
+    def shifted(cells: Cells) -> Cells:
+        down = 0 if cells.fixed_rows else _FAR - row
+        return cells.shifted(down, 0 if cells.fixed_columns else _FAR - column)
+
+    assert block.formula is not None
+    return spell_all(rewritten(block.formula, moved), EXCEL, block.cells)[0]
+
+
+def _pin_twins(workbook: Workbook, secret: Block) -> None:
+    """Put $ throughout any formula on this task's sheet that could be pasted in as its answer."""
+    answer = _as_pasted(secret)
+    for block in workbook.blocks():
+        is_neighbour = block is not secret and block.cells.sheet == secret.cells.sheet
+        if is_neighbour and block.formula is not None and _as_pasted(block) == answer:
+            block.formula = rewritten(
+                block.formula,
+                lambda part: part.fixed() if isinstance(part, Cells | Range) else part,
+            )
 
 
 def lesson_workbook(
@@ -31,6 +64,9 @@ def lesson_workbook(
         name: area for name, area in workbook.names.items() if area.first.sheet not in gone
     }
 
+    for task in undone:
+        if task.discover:
+            _pin_twins(workbook, blocks[task.block])
     blanks = [blocks[task.block] for task in undone if blocks[task.block].cells.sheet not in gone]
     for block in blanks:
         block.values = block.formula = block.to_fill = None

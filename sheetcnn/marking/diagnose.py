@@ -236,6 +236,7 @@ def _wrong_source(attempt: Attempt, theirs: Parsed, ours: Parsed) -> tuple[str, 
         instead = [precedents.book.titles.get(sheet, sheet) for sheet in others]
     if instead:
         return "source", words("marking.details.source", wrong=instead[0], right=missing[0].title)
-    if len(theirs.read) >= len(ours.read) and missing[0].sheet in their_sheets:
+    their_areas, our_areas = ({to[:2] for to in each.read} for each in (theirs, ours))
+    if len(their_areas) >= len(our_areas) and missing[0].sheet in their_sheets:
         return None  # it only misses the right cells
     return "left-out", words("marking.details.left-out", right=missing[0].title)

@@ -111,6 +111,7 @@ SHARE = "classify", "Softmax", "C4:C5"
         *((GATE, f"IF({at}>0,O14,0)", 1, "extra $") for at in ("$J$6", "$J6", "J$6")),
         (GATE, "IF($G$6>0,O14,0)", 0, ""),
         (GATE, "IF(O6>0,O14,0)", 2, ""),
+        (GATE, "IF(O14>0,O14,0)", 0, "never reads Output"),
         (RELU, "IF(Output!A1>1,Output!A1,0)", 0, "wrong formula"),
         (RELU, "IF(Output!A1>=1,Output!A1,0)", 0, "wrong formula"),
         (RELU, "ROUND(MAX(0,Output!A1),10)", 2, ""),

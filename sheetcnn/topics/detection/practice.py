@@ -135,7 +135,7 @@ def add_practice(
     score = table.add("score", scores, marks.cells, replace(PLAIN, decimals=2)).cells
     worst, with_box, keep = map(table.reserve, ("worst_iou", "with_box", "keep"))
     table.group("keep")
-    decision = SuppressionCells(rivals, worst, with_box, keep, keep.shifted(0, 2))
+    decision = SuppressionCells(rivals, worst, with_box, keep, keep.shifted(0, 2), takes_true=plain)
     outcome = reference.suppress(edges, scores, np.zeros(count), limits, exact=plain)
     overlaps = _add_pairs(workbook, letters, boxes, plain)
     confidence, overlap = thresholds.cells[0], thresholds.cells[1]
@@ -149,6 +149,6 @@ def add_practice(
     offered = [score[box].fixed() >= 0 for box in range(count)]
     squares = _draw(sheet, first, "all_boxes", letters, boxes, offered, scores >= 0)
     _tint(sheet, squares, look.BOX_BEFORE)
-    kept = [keep[box].fixed().equals(1) for box in range(count)]
+    kept = [decision.as_number(keep[box].fixed()).equals(1) for box in range(count)]
     squares = _draw(sheet, second, "kept_boxes", letters, boxes, kept, outcome.kept)
     _tint(sheet, squares, look.BOX_AFTER)

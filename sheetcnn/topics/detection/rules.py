@@ -38,7 +38,7 @@ def iou(shared: Formula, covered: Formula) -> Formula:
     return IF(covered > 0, shared / covered, 0)
 
 
-def rival(overlap: Formula, better_kept: Cells, *also: Term) -> Formula:
+def rival(overlap: Formula, better_kept: Formula, *also: Term) -> Formula:
     """An IoU counts against a box only if the better box was kept."""
     counts = AND(better_kept.equals(1), *also) if also else better_kept.equals(1)
     return IF(counts, overlap, 0)

@@ -12,7 +12,7 @@ from sheetcnn.reference import detection as reference
 from sheetcnn.sheets import look
 from sheetcnn.sheets.layout import sentence, text
 from sheetcnn.spreadsheet.formula import Cells, Formula
-from sheetcnn.spreadsheet.functions import IF, INDEX, ISNUMBER, MATCH, MAX
+from sheetcnn.spreadsheet.functions import IF, INDEX, ISLOGICAL, ISNUMBER, MATCH, MAX, OR, N
 from sheetcnn.spreadsheet.workbook import Allowed, Block, ColourScale, Highlight, Sheet, Style
 from sheetcnn.topics.detection import rules
 from sheetcnn.words import entry, words
@@ -115,6 +115,10 @@ class SuppressionCells:
     with_box: Cells
     keep: Cells
     reason: Cells
+    takes_true: bool = False  # a pupil's Keep may give TRUE, which in Excel does not equal 1
+
+    def as_number(self, keep: Cells) -> Formula:
+        return N(keep) if self.takes_true else keep
 
     def fill(
         self, sheet: Sheet, boxes: Candidates, palette: look.Palette, prefix: str = ""
@@ -123,7 +127,7 @@ class SuppressionCells:
         worse, better = np.tril_indices(len(outcome.kept), -1)
         if worse.size:
             same = [boxes.classes[worse].equals(boxes.classes[better])] if boxes.classes else []
-            formula = rules.rival(boxes.overlaps, self.keep[better], *same)
+            formula = rules.rival(boxes.overlaps, self.as_number(self.keep[better]), *same)
             sheet.add(self.rivals[worse, better], outcome.rivals[worse, better], SHARE, formula)
             shade_shares(sheet, self.rivals)
         rows, worst = self.rivals.span(1), outcome.rivals.max(axis=1)
@@ -136,7 +140,7 @@ class SuppressionCells:
         formula = rules.keep(boxes.scores, self.worst, confidence, overlap)
         sheet.add(self.keep, outcome.kept.astype(int), NAME, formula, name=f"{prefix}Keep")
 
-        first = self.keep[0].fixed(rows=False)
+        first = self.as_number(self.keep[0].fixed(rows=False))
         tint = Style(fill=look.mix(look.WHITE, palette.positive, 0.7))
         sheet.rules.append(Highlight(self.keep.whole(), ((first.equals(1), tint),)))
 
@@ -151,6 +155,9 @@ class SuppressionCells:
         overlapping = sentence(said["overlaps"], box=self.with_box)
         reason = IF(self.worst > overlap.fixed(), overlapping, said["kept"])
         reason = IF(boxes.scores < confidence.fixed(), said["low_score"], reason)
-        formula = IF(ISNUMBER(self.keep), reason, "")
+        is_filled = ISNUMBER(self.keep)
+        if self.takes_true:
+            is_filled = OR(is_filled, ISLOGICAL(self.keep))
+        formula = IF(is_filled, reason, "")
         style = replace(PLAIN, align="left")
         sheet.add(self.reason, reasons, style, formula, name=f"{prefix}Reason", merge=(1, across))

@@ -84,8 +84,10 @@ def add_log_loss(
     _, scores, chances = forward_batch(LOGISTIC.network(*numbers["Chance weights"].ravel()), inputs)
     losses = log_losses(scores, targets)[:, 0]
 
-    panel.label(3, 0, "weights", HEADER)
-    now = panel.given("Chance weights", sheet.at(3, 1, (2,)), _MILD).cells.fixed()
+    # With the weights where Step has them, Score could be pasted in as Step's Prediction.
+    top = 3 if rules else 2
+    panel.label(top, 0, "weights", HEADER)
+    now = panel.given("Chance weights", sheet.at(top, 1, (2,)), _MILD).cells.fixed()
     panel.column_heads(_TABLE - 1, 0, "heads")
     x = panel.given("Chance x", sheet.at(_TABLE, 0, (len(inputs),)), _MILD).cells
     y = panel.given("Chance y", x.shifted(0, 1), Allowed(0, 1, whole=True)).cells
