@@ -159,6 +159,7 @@ def marking(_):
 
 
 def python(settings):
+    """Run it last: a later group's processes would report this one's memory as their own."""
     """Inside a running program, with everything already imported."""
     import sheetcnn
 
