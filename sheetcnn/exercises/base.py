@@ -8,7 +8,7 @@ import numpy as np
 
 from sheetcnn.exercises.facts import Facts, Text
 from sheetcnn.exercises.words import Words
-from sheetcnn.paper.elements import Element
+from sheetcnn.paper.elements import Element, Paragraph
 from sheetcnn.toml_table import Table
 
 Drawn = TypeVar("Drawn")
@@ -45,6 +45,9 @@ class Context:
 
     def fill_each(self, texts: Iterable[Text]) -> list[str]:
         return list(map(self.fill, texts))
+
+    def paragraphs(self, texts: Iterable[Text]) -> list[Paragraph]:
+        return list(map(Paragraph, self.fill_each(texts)))
 
     def shuffled(self, count: int) -> list[int]:
         """An order that is not the given one, if there is another."""

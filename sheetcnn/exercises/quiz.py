@@ -93,7 +93,7 @@ class FillIn(Item, kind="table"):
             filled = e.Paragraph(facts.fill(text).removeprefix("?"))
             return e.Answer(filled) if text.startswith("?") else filled
 
-        head = list(map(e.Paragraph, context.fill_each(self.head)))
+        head = context.paragraphs(self.head)
         body = [e.WordTable(head, [list(map(cell, row)) for row in self.rows])]
         blanks = [text for row in self.rows for text in row if text.startswith("?")]
         short = ", ".join(number for text in blanks for number in facts.numbers_quoted(text))

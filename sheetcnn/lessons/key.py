@@ -84,13 +84,13 @@ def make_key(
     support = {"slowest": script.slowest, "quickest": script.quickest}
     copies = [standard.worksheet, standard.homework]
     return Key(
-        background=list(map(Paragraph, context.fill_each(script.background))),
+        background=context.paragraphs(script.background),
         figure=elements_of(script.background_figure, context),
-        aims=list(map(Paragraph, context.fill_each(script.aims))) if script.story else [],
+        aims=context.paragraphs(script.aims) if script.story else [],
         before=Paragraph(" ".join(before)),
         plan=_plan(pack, parts, standard, context) if has_plan else [],
         basis=basis if work else "",
-        mistakes=list(map(Paragraph, context.fill_each(script.mistakes))),
+        mistakes=context.paragraphs(script.mistakes),
         support=[Paragraph(words(who, text=context.fill(x))) for who, x in support.items() if x],
         copies=[replace(copy, name=words("key")) for copy in copies if copy.parts],
         pupils=_answer_table(standard, each, nameless),

@@ -63,13 +63,13 @@ def opening(pack: Pack, context: Context) -> Opening:
         context.fill(script.question) or script.title,
         elements_of(script.strip, context),
         context.fill(script.story),
-        [] if script.story else list(map(Paragraph, context.fill_each(script.aims))),
+        [] if script.story else context.paragraphs(script.aims),
     )
 
 
 def closing(pack: Pack, context: Context) -> Closing | None:
     script = pack.lesson.script
-    summary = list(map(Paragraph, context.fill_each(script.summary)))
+    summary = context.paragraphs(script.summary)
     glossary = [
         Paragraph(context.words("definition", word=word, meaning=context.fill(meaning)))
         for word, meaning in script.glossary.items()

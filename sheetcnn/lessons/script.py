@@ -1,6 +1,7 @@
 """What a lesson file says, as types. docs/lesson-files.md describes each key."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated, Literal
@@ -15,9 +16,15 @@ from sheetcnn.topics.kinds import import_topic_exercises
 LENGTHS = (30, 40, 60)  # minutes. Each takes the parts of one more priority
 
 
-def read_item(table: Table) -> Item:
+@cache
+def _import_exercises() -> None:
+    """Importing a kind of item adds it to `Item.kinds`."""
     for module in iter_modules(exercises.__path__, f"{exercises.__name__}."):
         import_module(module.name)
+
+
+def read_item(table: Table) -> Item:
+    _import_exercises()
     if table.get("kind") not in [*Item.kinds]:
         import_topic_exercises()
     return read_record(Item.kinds[table.choice("kind", sorted(Item.kinds))], table, table=table)
