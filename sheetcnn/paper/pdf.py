@@ -27,9 +27,8 @@ _COPIES_AT_ONCE = 48
 _COPIES_IN_A_LOT = 6  # beyond that. Typst keeps the pages of its last ten runs in memory
 MOST_TAGGED_COPIES = 150  # joining the tags takes about 2 MB of memory for each copy
 # Our own fonts and Typst's have these. Others may need the system's, which are slow to list.
-_ALWAYS_THERE = frozenset(map(chr, [10, *range(0x20, 0x7F), *range(0xA0, 0x180)])) | set(
-    "\u202f−–—‘’“”…→←↓↑σ≤≥½√∂Σηδ≈≠′₀₁₂₃₄₅₆₇₈₉ᵢⱼᶻᵀŷ⁰⁴⁵⁶⁷⁸⁹⁻•"
-)
+_ALWAYS_THERE = "\n -~\xa0-\u017f\u202f−–—‘’“”…→←↓↑σ≤≥½√∂Σηδ≈≠′₀₁₂₃₄₅₆₇₈₉ᵢⱼᶻᵀŷ⁰⁴⁵⁶⁷⁸⁹⁻•"
+_UNUSUAL = re.compile(f"[^{_ALWAYS_THERE}]")
 # Scripts whose letters join or change places: Arabic to Myanmar, Khmer, Mongolian and their kin.
 _SHAPED = re.compile("[\u0600-\u109f\u1700-\u18af\u1900-\u1c4f\ua800-\uaaff\uabc0-\uabff]+")
 # Fonts that have such letters only one by one. Typst's own maths font has Devanagari's.
@@ -41,12 +40,17 @@ def _fonts(system: bool) -> typst.Fonts:
     return typst.Fonts(include_system_fonts=system, font_paths=[FONT_FOLDER])
 
 
-def _inputs(data: str) -> dict[str, Any]:
-    return {"font_paths": _fonts(not set(data) <= _ALWAYS_THERE), "sys_inputs": {"data": data}}
+def _inputs(layout: str, data: str) -> dict[str, Any]:
+    """The data is a file in memory. New `sys_inputs` would stop Typst reusing any earlier work."""
+    return {
+        "input": {"main.typ": LAYOUTS / f"{layout}.typ", "data.json": data.encode()},
+        "root": LAYOUTS,
+        "font_paths": _fonts(bool(_UNUSUAL.search(data))),
+    }
 
 
 def _compile(layout: str, data: str, **settings: Any) -> Any:
-    return typst.compile(LAYOUTS / f"{layout}.typ", timestamp=0, **_inputs(data), **settings)
+    return typst.compile(**_inputs(layout, data), timestamp=0, **settings)
 
 
 def drawing_png(drawing: Drawing, turned: Drawing, users_texts: Sequence[str] = ()) -> bytes:
@@ -59,7 +63,7 @@ def drawing_png(drawing: Drawing, turned: Drawing, users_texts: Sequence[str] = 
 
 def unprintable(texts: Iterable[str]) -> set[str]:
     """Those with a letter that no font has, or that no font can join to its neighbours."""
-    unusual = sorted({text for text in texts if not set(text) <= _ALWAYS_THERE})
+    unusual = sorted(set(filter(_UNUSUAL.search, texts)))
     if not unusual or (_have_letters(unusual) and _are_shaped(unusual)):
         return set()
     half = len(unusual) // 2
@@ -68,7 +72,8 @@ def unprintable(texts: Iterable[str]) -> set[str]:
 
 def missing_letters(text: str) -> list[str]:
     """Its letters and emoji that no font has."""
-    return sorted(unprintable(char for char in set(text) if char.isalpha() or ord(char) > 0x1F000))
+    unusual = set(_UNUSUAL.findall(text))
+    return sorted(unprintable(char for char in unusual if char.isalpha() or ord(char) > 0x1F000))
 
 
 def _have_letters(texts: list[str]) -> bool:
@@ -152,7 +157,7 @@ def query(layout: str, data: dict[str, Any], label: str, paper: str, answers: bo
     """The value that the layout gives this label."""
     text = _as_json({**data, "paper": PAPERS[paper]}, answers)
     with _reporting_maths(text):
-        found = typst.query(LAYOUTS / f"{layout}.typ", label, "value", True, **_inputs(text))
+        found = typst.query(**_inputs(layout, text), selector=label, field="value", one=True)
     return json.loads(found)
 
 

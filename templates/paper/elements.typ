@@ -1,7 +1,9 @@
 // How each element of sheetcnn/paper/elements.py is drawn. Everything must survive a photocopier.
 // Lengths are in em, so the same elements serve for large print and for slides.
 #import "drawing.typ": draw-figure
-#let data = json(bytes(sys.inputs.data))
+// Typst reuses no layout from a function that mentions `data`, so `draw` uses only small parts of it.
+#let data = json("data.json")
+#let language = data.at("language", default: "en")
 #let ink = rgb("#1f2a44")
 #let pale = luma(242)
 #let answer-ink = rgb("#0b3d91")
@@ -18,7 +20,7 @@
 
 #let document-style(body, size: usual-size) = {
   set document(title: data.title)
-  set text(font: "Noto Sans", size: size, lang: data.at("language", default: "en"), hyphenate: false)
+  set text(font: "Noto Sans", size: size, lang: language, hyphenate: false)
   set par(leading: 0.58em - 0.2em * (1 - spacing), spacing: 0.75em - 0.3em * (1 - spacing))
   set block(spacing: 0.75em * spacing)
   set list(spacing: 0.65em)
@@ -31,7 +33,7 @@
   show "−": set text(style: "normal")  // the italic minus is as short as a hyphen
   show math.equation: set text(size: 1.12em, weight: 450)
   // Typst's own list has Punjabi, and lacks Sorani and Dari.
-  let leftwards = data.at("language", default: "en") in ("ar", "ckb", "dv", "fa", "he", "ks", "prs", "ps", "sd", "ug", "ur", "yi")
+  let leftwards = language in ("ar", "ckb", "dv", "fa", "he", "ks", "prs", "ps", "sd", "ug", "ur", "yi")
   set text(dir: if leftwards { rtl } else { ltr })
   if leftwards {
     // Sums and minus signs run left to right on any page.
@@ -201,7 +203,7 @@
       ..it.rows.flatten().map(each => table.cell(breakable: false, cell(each))),
     )
     // Measuring takes time, and lessons are written to fit in English.
-    if data.at("language", default: "en") == "en" { ruled(usual) } else { layout(room => ruled(uncrowded(usual, it, room.width))) }
+    if language == "en" { ruled(usual) } else { layout(room => ruled(uncrowded(usual, it, room.width))) }
   }
   else if kind == "blanks" {
     let pairs = it.boxes.map(((words, entry)) => {

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import contextmanager
-from pathlib import Path
 from unittest.mock import patch
 
 import typst
@@ -21,10 +20,10 @@ def recorded_pages():
     """A list that gets each layout's name and data. Nothing is drawn, so the files are empty."""
     found = []
 
-    def record(path, **settings):
-        if (layout := Path(path).stem) in ("letters", "maths"):
-            return _compile(path, **settings)
-        found.append((layout, json.loads(settings["sys_inputs"]["data"])))
+    def record(input, **settings):
+        if (layout := input["main.typ"].stem) in ("letters", "maths"):
+            return _compile(input, **settings)
+        found.append((layout, json.loads(input["data.json"])))
         return b""
 
     with patch("typst.compile", record):
@@ -32,8 +31,8 @@ def recorded_pages():
 
 
 def drawn(layout, data):
-    settings = {"font_paths": _FONTS, "pdf_tags": False}
-    return _compile(LAYOUTS / f"{layout}.typ", sys_inputs={"data": json.dumps(data)}, **settings)
+    files = {"main.typ": LAYOUTS / f"{layout}.typ", "data.json": json.dumps(data).encode()}
+    return _compile(files, root=LAYOUTS, font_paths=_FONTS, pdf_tags=False)
 
 
 def page_texts(data):
