@@ -6,12 +6,12 @@ from functools import partial
 from itertools import chain
 
 from sheetcnn.files import safe_name
-from sheetcnn.lessons.documents import Documents, pdf_paths
+from sheetcnn.lessons.documents import Documents, class_paths, pdf_paths
 from sheetcnn.lessons.lesson import Lesson
-from sheetcnn.lessons.lots import Lot, class_file
 from sheetcnn.lessons.pack import Pack
+from sheetcnn.lessons.pupils_pages import class_files
 from sheetcnn.lessons.starter import lesson_workbook
-from sheetcnn.packs.handouts import HANDOUT, all_seats, seats
+from sheetcnn.packs.handouts import HANDOUT, seats
 from sheetcnn.packs.record import CATCH_UP, SOLUTION, Identity
 from sheetcnn.spreadsheet.write import as_bytes
 from sheetcnn.topics.topic import Numbers
@@ -20,7 +20,7 @@ from sheetcnn.workers import Workers
 Files = dict[str, bytes]  # by their paths in the pack
 Ready = Iterator[tuple[str, bytes]]  # each file's path and content, as soon as it is made
 _WORKBOOKS_IN_A_CALL = 5
-_EARLY_CALLS = 10  # their workbooks wait in memory until the PDFs are done
+_EARLY_CALLS = 2  # enough to keep a worker busy while the pages are planned
 
 
 @dataclass(frozen=True)
@@ -73,21 +73,14 @@ def _workbook_calls(pack: Pack) -> list[Callable[[], Files]]:
     return [partial(_make_workbooks, pack.lesson, pack.format, each) for each in batches]
 
 
-def _pupils_pdfs(
-    pack: Pack, lots: list[Lot], drawn: Iterator[tuple[int, Files]], workers: Workers
-) -> Ready:
-    """The handouts, and then the class's files."""
-    # By lot. The worksheet, which is the slowest to join, comes last, so that we start on it.
-    parts = {path: dict[int, bytes]() for path in reversed(lots[0].pages)}
+def _pupils_pdfs(pack: Pack, drawn: Iterator[tuple[int, Files]]) -> Ready:
+    """The handouts, and then the class's files that are made of them."""
+    by_call = dict[int, Files]()
     for index, files in drawn:
-        for path, content in files.items():
-            if path in parts:
-                parts[path][index] = content
-            else:
-                yield path, content
-    pupils = len(all_seats(pack.record))
-    joins = [partial(class_file, [x[n] for n in sorted(x)], pupils) for x in parts.values()]
-    yield from zip(parts, workers.all(joins), strict=True)
+        by_call[index] = files
+        yield from files.items()
+    if handouts := [each for index in sorted(by_call) for each in by_call[index].values()]:
+        yield from zip(class_paths(pack), class_files(handouts), strict=True)
 
 
 class PackFiles:
@@ -99,10 +92,12 @@ class PackFiles:
 
     def make(self, documents: Documents) -> Ready:
         """We begin with the PDFs, unless our helpers are threads, which can do nothing else."""
-        workers, lots = self._workers, documents.lots()
-        drawn = workers.each([lot.draw for lot in lots], unlocked=len(lots))
-        calls = [partial(_named, *each) for each in documents.for_teacher().items()]
-        for_teacher = _each_file(workers.each(calls, unlocked=len(calls)))
-        pdfs = chain(_pupils_pdfs(self._pack, lots, drawn, workers), for_teacher)
+        workers, handouts = self._workers, documents.handouts()
+        drawn = workers.each(handouts, unlocked=len(handouts))
+        others = documents.for_teacher() if handouts else documents.pdfs()
+        calls = [partial(_named, *each) for each in others.items()]
+        pdfs = chain(
+            _pupils_pdfs(self._pack, drawn), _each_file(workers.each(calls, unlocked=len(calls)))
+        )
         workbooks = _each_file(chain(self._early, workers.each(self._later)))
         return chain(pdfs, workbooks) if workers.has_processes else chain(workbooks, pdfs)

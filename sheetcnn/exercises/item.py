@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -125,9 +126,14 @@ def _read_key(kind: Any, table: Table, key: str) -> Any:
     raise TypeError(f"The field {key} cannot be read as {kind}. Use Annotated[its type, a reader].")
 
 
+@cache
+def _field_types(record: type) -> dict[str, Any]:
+    return get_type_hints(record, include_extras=True)
+
+
 def read_record(record: type[Record], table: Table, /, **given: object) -> Record:
     """A dataclass from a table. A field without a default is required, and `from_` is `from`."""
-    types = get_type_hints(record, include_extras=True)
+    types = _field_types(record)  # type: ignore[arg-type]
     for each in fields(record):  # type: ignore[arg-type]
         key = each.name.removesuffix("_")
         is_required = each.default is MISSING and each.default_factory is MISSING

@@ -8,9 +8,9 @@ from sheetcnn.errors import message
 from sheetcnn.lessons.board import make_deck
 from sheetcnn.lessons.early_reads import early_reads
 from sheetcnn.lessons.key import make_key, timed_parts
-from sheetcnn.lessons.lots import Lot, Pages
 from sheetcnn.lessons.pack import Pack, Variant
 from sheetcnn.lessons.papers import KEY, context_for, make_each
+from sheetcnn.lessons.pupils_pages import Pages, draw_handouts
 from sheetcnn.packs.handouts import HANDOUT, HANDOUT_PDF, all_seats, seats
 from sheetcnn.paper.fitting import Fit
 from sheetcnn.paper.pages import Copy
@@ -18,10 +18,10 @@ from sheetcnn.paper.pdf import LARGE_PRINT, render
 
 WORKSHEET_FILE, KEY_FILE = "pupils/worksheet.pdf", "teacher/answer-key.pdf"
 HOMEWORK_FILE, BOARD_FILE = "pupils/homework.pdf", "teacher/board.pdf"
-_PUPILS_IN_A_LOT = 4  # Typst keeps the pages of its last ten runs in memory
+_HANDOUTS_IN_A_CALL = 4
 
 
-def _class_paths(pack: Pack) -> list[str]:
+def class_paths(pack: Pack) -> list[str]:
     has_homework = any(paper.homework.parts for paper in pack.papers.values())
     return [WORKSHEET_FILE, HOMEWORK_FILE] if has_homework else [WORKSHEET_FILE]
 
@@ -35,7 +35,7 @@ def _teachers_paths(pack: Pack) -> list[str]:
 
 
 def pdf_paths(pack: Pack) -> list[str]:
-    return [*_class_paths(pack), *_teachers_paths(pack), *_handout_paths(pack)]
+    return [*class_paths(pack), *_teachers_paths(pack), *_handout_paths(pack)]
 
 
 class Documents:
@@ -90,7 +90,7 @@ class Documents:
         """The whole class's, by the path of its file."""
         worksheets = [c for each in self.papers for c in self._copies(each.variant, each.worksheet)]
         homework = [c for each in self.papers for c in self._copies(each.variant, each.homework)]
-        found = zip(_class_paths(self._pack), (worksheets, homework), strict=False)
+        found = zip(class_paths(self._pack), (worksheets, homework), strict=False)
         paper, fit = self._pack.record.paper, Fit(LARGE_PRINT) if self._large_print else None
         return {path: Pages(self.common, paper, copies, fit) for path, copies in found}
 
@@ -104,21 +104,18 @@ class Documents:
         return files
 
     def pdfs(self) -> dict[str, Callable[[], bytes]]:
-        """What draws each file in one go, by its path. A pack needs handouts too, so has `lots`."""
+        """What draws each file in one go, by its path. There are no handouts."""
         pupils = {path: pages.draw for path, pages in self._pages().items()}
         return {**pupils, **self.for_teacher()}
 
-    def lots(self) -> list[Lot]:
-        """The pupils' pages, for a pack. They all have the type and spacing that fit the first."""
-        pages, handouts = self._pages(), _handout_paths(self._pack)
-        if len(handouts) <= _PUPILS_IN_A_LOT:
-            return [Lot(pages, handouts)]
-        pages = {path: replace(each, fit=each.fitted()) for path, each in pages.items()}
-        spans = (slice(n, n + _PUPILS_IN_A_LOT) for n in range(0, len(handouts), _PUPILS_IN_A_LOT))
+    def handouts(self) -> list[Callable[[], dict[str, bytes]]]:
+        """What draws a few pupils' own PDFs. All have the type and spacing that fit the first."""
+        paths, size = _handout_paths(self._pack), _HANDOUTS_IN_A_CALL
+        if not paths:
+            return []
+        pages = [replace(each, fit=each.fitted()) for each in self._pages().values()]
+        spans = (slice(start, start + size) for start in range(0, len(paths), size))
         return [
-            Lot(
-                {path: replace(x, copies=x.copies[span]) for path, x in pages.items()},
-                handouts[span],
-            )
+            partial(draw_handouts, paths[span], *(each.part(span) for each in pages))
             for span in spans
         ]

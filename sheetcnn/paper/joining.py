@@ -1,4 +1,4 @@
-"""Typst's PDFs are cut into pupils' copies and joined. A screen reader can still follow them.
+"""Typst's PDFs are cut into their documents and joined. A screen reader can still follow them.
 
 pikepdf copies only pages, so their tags are copied here.
 """
@@ -6,14 +6,13 @@ pikepdf copies only pages, so their tags are copied here.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Name, String
+from pikepdf import Dictionary, Name, String
 
 Tag = Any  # an element of a PDF's structure tree
 _OF_THE_WHOLE = ("/Lang", "/ViewerPreferences")
@@ -31,29 +30,37 @@ def _outermost(tag: Tag) -> Tag:
     return tag if Name.Document == tag.P.S else _outermost(tag.P)
 
 
+def _page_of(tag: Tag) -> Any:
+    """The id of the page on which it starts, or None if it prints nothing."""
+    return next((each.Pg.objgen for each in _under(tag) if "/Pg" in each), None)
+
+
 class _Source:
     """A PDF whose outermost tags are cut loose, so that copying one copies no other."""
 
-    def __init__(self, content: bytes, tagged: bool = True) -> None:
+    def __init__(self, content: bytes, number: int, tagged: bool) -> None:
+        """`number` tells it from the others that it will be joined to."""
         self.pdf: Any = pikepdf.open(BytesIO(content))
         self.pages = list(self.pdf.pages)
-        self.tree: Any = self.pdf.Root.get("/StructTreeRoot") if tagged else None
+        self.tree: Any = self.pdf.Root.StructTreeRoot if tagged else None
         self.tags: dict[int, list[Tag]] = defaultdict(list)  # by the page on which they start
         self.headers: dict[int, list[Tag]] = defaultdict(list)  # of tables, which have ids
+        self._numbers = {page.obj.objgen: n for n, page in enumerate(self.pages)}
         if self.tree is None:
             return
-        self.parents = pikepdf.NumberTree(self.tree.ParentTree)
-        numbers = {page.obj.objgen: number for number, page in enumerate(self.pages)}
-        page, prefix = 0, sha256(content).hexdigest()[:6]
+        self.parents, page = pikepdf.NumberTree(self.tree.ParentTree), 0
         ids = pikepdf.NameTree(self.tree.IDTree) if "/IDTree" in self.tree else {}
         with_headers = {_outermost(tag).objgen for tag in ids.values()}
         for tag in self.tree.K[0].K:
-            page = next((numbers[each.Pg.objgen] for each in _under(tag) if "/Pg" in each), page)
+            page = self._numbers.get(_page_of(tag), page)
             self.tags[page].append(tag)
             if tag.objgen in with_headers:
-                self.headers[page] += _rename_headers(tag, prefix)
+                self.headers[page] += _rename_headers(tag, str(number))
             del tag["/P"]
-        self.tree.K[0].K = Array()
+
+    def title_pages(self) -> list[int]:
+        outermost = self.pdf.Root.StructTreeRoot.K[0].K
+        return [self._numbers[_page_of(tag)] for tag in outermost if tag.S == Name.H1]
 
 
 def _rename_headers(outermost: Tag, prefix: str) -> list[Tag]:
@@ -81,16 +88,18 @@ def count_sides(path: Path) -> int:
         return len(pdf.pages)
 
 
-def whole(content: bytes, tagged: bool = True) -> Piece:
-    source = _Source(content, tagged)
-    return Piece(source, range(len(source.pages)))
+def whole_pieces(files: Iterable[bytes], tagged: bool) -> Iterator[Piece]:
+    """Each file's pages."""
+    for number, content in enumerate(files):
+        source = _Source(content, number, tagged)
+        yield Piece(source, range(len(source.pages)))
 
 
-def copies_in(content: bytes) -> list[Piece]:
-    """Each pupil's pages. They start at the one that has a main title."""
-    source = _Source(content)
-    starts = [page for page, tags in source.tags.items() if any(tag.S == Name.H1 for tag in tags)]
-    return [Piece(source, range(*ends)) for ends in pairwise([*starts, len(source.pages)])]
+def titled_pieces(files: Iterable[bytes], tagged: bool) -> Iterator[list[Piece]]:
+    """Each file, cut before every page that has a main title."""
+    for whole in whole_pieces(files, tagged):
+        cuts = [*whole.source.title_pages(), len(whole.pages)]
+        yield [Piece(whole.source, range(*ends)) for ends in pairwise(cuts)]
 
 
 def _copy_tags(pdf: Any, pieces: list[Piece]) -> None:

@@ -184,10 +184,10 @@ def render_copies(layout: str, data: dict[str, Any], copies: list[Any], paper: s
     """Many pupils' pages, without answers. To bound its memory, Typst gets a few at a time."""
     if len(copies) <= _COPIES_AT_ONCE:
         return render(layout, {**data, "copies": copies}, answers=False, paper=paper)
-    from sheetcnn.paper.joining import joined, whole
+    from sheetcnn.paper.joining import joined, whole_pieces
 
     starts = range(0, len(copies), _COPIES_IN_A_LOT)
     lots = ({**data, "copies": copies[start : start + _COPIES_IN_A_LOT]} for start in starts)
     tagged = len(copies) <= MOST_TAGGED_COPIES
     each = (render(layout, lot, answers=False, paper=paper, tagged=tagged) for lot in lots)
-    return joined(map(whole, each))
+    return joined(whole_pieces(each, tagged))

@@ -1,8 +1,10 @@
 """The shapes that figures are made of. Lengths are millimetres from the top left corner."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from math import atan2, cos, sin
 from typing import Literal
 
@@ -194,16 +196,27 @@ class Grid:
                     path.append(f"M{x} {top}v{length}")
         return "".join(path)
 
+    def _fills(self) -> dict[str, str]:
+        """A path for each colour but white. Neighbours of one colour in a row are one rectangle."""
+        xs, ys = self._spelt(0)
+        # Cells overlap a little, so that no seam shows.
+        lengths = [f"{count * self.cell + 0.04:.2f}" for count in range(len(xs) + 1)]
+        paths = defaultdict[str, str](str)
+        for y, row in zip(ys, self.rows, strict=True):
+            column = 0
+            for fill, run in groupby(square.fill for square in row):
+                count = len(list(run))
+                if fill != WHITE:
+                    paths[fill] += f"M{xs[column]} {y}h{lengths[count]}v{lengths[1]}H{xs[column]}Z"
+                column += count
+        return paths
+
     def svg(self) -> str:
         left, top, right, bottom = self.bounds()
         frame = Box(left, top, right - left, bottom - top, None, Pen(0.25, DARK))
-        side = f"{self.cell + 0.04:.2f}"  # Cells overlap a little, so that no seam shows.
         fills = {WHITE: _path([(left, top), (right, top), (right, bottom), (left, bottom)])}
-        (xs, ys), outline = self._spelt(0), f"h{side}v{side}h-{side}Z"
-        for y, row in zip(ys, self.rows, strict=True):
-            for x, square in zip(xs, row, strict=True):
-                if square.fill != WHITE:
-                    fills[square.fill] = f"{fills.get(square.fill, '')}M{x} {y}{outline}"
+        fills |= self._fills()
+        xs, ys = self._spelt(0)
         rules, signs = "", self._signs(min(0.28 * self.cell, 0.9))
         if self.cell >= 2.4:
             rules += "".join(f"M{xs[0]} {y}H{right:.2f}" for y in ys[1:])

@@ -9,8 +9,6 @@
 #let answer-ink = rgb("#0b3d91")
 #let usual-size = 10.5pt
 #let is-large = data.at("size", default: 0) >= 18
-// Gaps close up on pages that would otherwise need another sheet of paper.
-#let spacing = data.at("spacing", default: 1)
 // A length that is so many millimetres at the usual size of type.
 #let mm(count) = count * 1mm / usual-size * 1em
 // In large print, nothing is smaller than the body text.
@@ -18,7 +16,8 @@
 #let bold = text.with(weight: "bold")
 #let italic = text.with(style: "italic")
 
-#let document-style(body, size: usual-size) = {
+// Wherever it is given, a `spacing` below 1 closes up the gaps, to save a sheet of paper.
+#let document-style(body, size: usual-size, spacing: 1) = {
   set document(title: data.title)
   set text(font: "Noto Sans", size: size, lang: language, hyphenate: false)
   set par(leading: 0.58em - 0.2em * (1 - spacing), spacing: 0.75em - 0.3em * (1 - spacing))
@@ -245,7 +244,7 @@
 #let spot = if "locating" in data [#metadata(none)<spot>]
 
 // Only a long exercise may split across pages. A note stays with what follows it.
-#let exercise(it) = {
+#let exercise(it, spacing: 1) = {
   let body = {
     spot
     if it.words != () { block(sticky: it.body != () and not (is-large and it.body.first().is == "figure"), spans(it.words)) }

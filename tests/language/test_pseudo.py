@@ -100,7 +100,7 @@ def written():
     with (
         recorded_pages() as made.pages,
         patch("sheetcnn.api.build.save", save),
-        patch("sheetcnn.lessons.lots.best_fit", return_value=Fit(10.5)),
+        patch("sheetcnn.lessons.pupils_pages.best_fit", return_value=Fit(10.5)),
     ):
         yield made
 
