@@ -6,7 +6,7 @@
 #let shrink = if data.paper == "a4" or is-large { 1 } else { 0.96 }
 #let margin = if shrink == 1 { (x: 16mm, top: 14mm, bottom: 16mm) } else { (x: (8.5in - 178mm * shrink) / 2, top: 9.5mm, bottom: 11in - 9.5mm - 267mm * shrink) }
 
-#let panel(body, spacing: 1) = block(width: 100%, fill: pale, inset: 0.9em * spacing, radius: 0.45em, body)
+#let panel(spacing: 1, ..rest) = block(width: 100%, fill: pale, inset: 0.9em * spacing, radius: 0.45em, ..rest)
 #let bullets(paragraphs) = list(..paragraphs.map(each => spans(each.words)))
 
 #let opening(it, name, partners, number, spacing) = {
