@@ -168,7 +168,7 @@ def _calc_driver(recalculate, language):
 
 
 def work_in_calc(jobs, recalculate=True, language=None):
-    """Open workbooks in a running Calc and act as a pupil would. See calc_driver.py for the steps.
+    """Open workbooks in a running Calc and act as a pupil would. See calc_steps.py for the steps.
 
     Each job is (path, [step, ...]). Returns, for each job, what each step gave.
     """
