@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import applications, packs
 from tests.helpers.shared_engine import share_engine
+from tests.helpers.shared_typst import share_typst, unshare_typst
 
 # Their cases are lessons, pages and pupils' files, which all use the libraries in the same way.
 ONE_CASE_IF_QUICK = (
@@ -52,10 +53,25 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _store_of_packs(tmp_path_factory):
+def _store(tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     packs.store = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "packs"
     packs.store.mkdir(exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        share_typst(patch, packs.store)
+        yield
+
+
+@pytest.fixture
+def own_typst(monkeypatch):
+    """Every page is really set, even if an earlier test had the same."""
+    unshare_typst(monkeypatch)
+
+
+@pytest.fixture
+def blank_pages():
+    with packs.blank_pages():
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -16,11 +16,9 @@ import sheetcnn
 from sheetcnn import workers
 from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.documents import Documents
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.packs.pack_file import pack_json
-from sheetcnn.topics.topic import Choices
 from sheetcnn.workers import Workers
-from tests.helpers.packs import copy_of_pack
+from tests.helpers.packs import built_in_lesson, copy_of_pack
 
 CLASS = [f"Pupil {letter}" for letter in "ABCDEFGHIJKL"]
 
@@ -133,7 +131,7 @@ def copied(value):
 @pytest.mark.parametrize("name", sheetcnn.built_ins("lessons"))
 def test_every_lessons_pages_can_be_made_by_a_worker(name):
     """Otherwise they would silently be made by one core."""
-    lesson = load_lesson(name, Choices())
+    lesson = built_in_lesson(name)
     direct, relayed = (make_pack(lesson, 1, seed=1, workers=each) for each in (None, Relay()))
     assert pack_json(relayed.record) == pack_json(direct.record)
     ours, theirs = Documents(direct), Documents(relayed)

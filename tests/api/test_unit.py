@@ -14,14 +14,13 @@ from sheetcnn.api.classes import make_pack
 from sheetcnn.catalogue import find
 from sheetcnn.cli import cli
 from sheetcnn.lessons.documents import Documents
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.pack import Position
 from sheetcnn.lessons.unit import load_unit
 from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.paper.fitting import Fit, sides_filled
-from sheetcnn.topics.topic import Choices
 from sheetcnn.words import words
 from tests.helpers import pdfs
+from tests.helpers.packs import built_in_lesson
 
 NAMES = ["Ann Lee", "Ben Ito", "Cy Ray"]
 LESSON = """
@@ -209,7 +208,7 @@ def test_the_built_in_units_name_lessons_that_exist():
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])
 def test_recalling_the_last_lesson_moves_nothing_down_the_page(paper):
-    lesson, ends = load_lesson("convolution", Choices()), []
+    lesson, ends = built_in_lesson("convolution"), []
     longest = "Every cell offers a box; suppression keeps one for each object."
     for position in (None, Position("Unit", 2, 6, longest)):
         documents = Documents(make_pack(lesson, 0, position=position))

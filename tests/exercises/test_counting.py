@@ -10,17 +10,16 @@ import pytest
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
 from sheetcnn.layers.dense import Dense
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.script import read_item
 from sheetcnn.network.model import Network, Weights
 from sheetcnn.paper.elements import Blanks
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.spreadsheet.dialects import CALC
 from sheetcnn.toml_table import Table
-from sheetcnn.topics.topic import Choices
 from tests.helpers.networks import random_network
+from tests.helpers.packs import built_in_lesson
 
-WORDS = load_lesson("convolution", Choices()).words
+WORDS = built_in_lesson("convolution").words
 
 
 def table_of(network):

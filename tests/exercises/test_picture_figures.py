@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.signal import correlate2d
 
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.script import read_item
 from sheetcnn.paper.shapes import Grid
 from sheetcnn.toml_table import Table
-from sheetcnn.topics.topic import Choices
+from tests.helpers.packs import built_in_lesson
 
 
 def frames(kind, **keys):
@@ -15,7 +14,7 @@ def frames(kind, **keys):
     figure = read_item(Table({"kind": kind, **keys}, "test"))
     return [
         sorted((shape for shape in frame.shapes if isinstance(shape, Grid)), key=lambda g: g.x)
-        for frame in figure.frames(load_lesson("convolution", Choices()).topic)
+        for frame in figure.frames(built_in_lesson("convolution").topic)
     ]
 
 

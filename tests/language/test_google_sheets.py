@@ -22,7 +22,7 @@ from sheetcnn.spreadsheet import functions
 from sheetcnn.spreadsheet.write import as_bytes
 from sheetcnn.topics.topic import Choices
 from tests.helpers import pdfs
-from tests.helpers.packs import LESSONS, TESTS
+from tests.helpers.packs import LESSONS, TESTS, built_in_lesson
 
 # Those of ours that are in Google's function list: support.google.com/docs/table/25273
 FUNCTIONS = """ABS ADDRESS AND AVERAGE CHOOSE COLUMN COLUMNS COUNT COUNTA COUNTIF EXACT EXP IF
@@ -199,6 +199,6 @@ def test_a_lesson_says_to_save_only_by_its_placeholder(language):
 )
 def test_the_step_of_saving_is_left_out_only_for_google(app, filled):
     with speaking(choose_language("es", app)):
-        pack = make_pack(load_lesson("pixels", Choices()), 0)
+        pack = make_pack(built_in_lesson("pixels"), 0)
         context = context_for(pack, pack.standard, WORKSHEET)
     assert context.fill(Text("{save} Mira. {save} Lee.")) == filled

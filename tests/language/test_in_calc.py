@@ -11,16 +11,14 @@ from sheetcnn.exercises.laptop import Brackets
 from sheetcnn.exercises.tasks import Task
 from sheetcnn.language.application import Application, app_languages
 from sheetcnn.language.current import choose_language, speaking
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.paper.elements import Formula
 from sheetcnn.spreadsheet import functions
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import by_place, work_in_calc
 from tests.helpers.compare import differences
-from tests.helpers.packs import LESSONS, TESTS
+from tests.helpers.packs import LESSONS, TESTS, built_in_lesson
 
 MENUS = {
     "add_sheet": "SheetMenu Add",
@@ -76,7 +74,7 @@ def printed_steps(exercise, task, sheet):
 def lesson_in(language, name, folder):
     """A pack with only its record and one starter, and that starter's solution."""
     with speaking(choose_language(app_language=language)):
-        lesson = load_lesson(name, Choices())
+        lesson = built_in_lesson(name)
         pack = make_pack(lesson, 1, seed=1, answers="paper")
         (variant,) = pack.variants
         identity = pack.identity(variant.code, variant.names)

@@ -19,15 +19,12 @@ from sheetcnn.language.application import Application
 from sheetcnn.language.current import Language, choose_language, speaking
 from sheetcnn.lessons.documents import Documents
 from sheetcnn.lessons.key import timed_parts
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import Period
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.paper.fitting import Fit
 from sheetcnn.spreadsheet.workbook import Sheet, Style, Workbook
 from sheetcnn.spreadsheet.write import as_written
-from sheetcnn.topics.topic import Choices
 from tests.helpers.overflow import figures_in, misfits_in_figure, misfits_on_sheet
-from tests.helpers.packs import LESSONS, TESTS
+from tests.helpers.packs import LESSONS, TESTS, built_in_lesson
 from tests.helpers.pdfs import laid_out, outside, overlaps
 from tests.helpers.pseudo import CODE, pseudo, write_pseudo
 from tests.helpers.wording import drawn, page_texts, recorded_pages, workbook_texts
@@ -106,7 +103,7 @@ def written():
 
 
 def _pack(name, laptops=True, copies=1):
-    return make_pack(load_lesson(name, Choices(), Period(60, laptops)), copies, seed=1)
+    return make_pack(built_in_lesson(name, 60, laptops), copies, seed=1)
 
 
 @pytest.mark.parametrize("name", LESSONS + TESTS)

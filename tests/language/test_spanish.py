@@ -12,15 +12,13 @@ from sheetcnn.api.languages import english_texts
 from sheetcnn.language.current import choose_language, speaking
 from sheetcnn.language.placeholders import difference
 from sheetcnn.language.translation import Translation, group_of, has_words
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import Period
 from sheetcnn.lessons.translating import id_of, translated, words_of
 from sheetcnn.marking.answers import judge
 from sheetcnn.marking.answers_sheet import Entered
 from sheetcnn.packs.questions import Box, Line, Question
 from sheetcnn.spreadsheet.read.cells import ReadCell
 from sheetcnn.toml_table import read_toml
-from sheetcnn.topics.topic import Choices
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.pdfs import squeezed
 
 SPANISH = Translation("es")
@@ -79,7 +77,7 @@ def right_answers(paper):
 def test_a_lesson_has_the_same_right_answers_as_in_english(name):
     def answers(language):
         with speaking(choose_language(language, app_language="en")):
-            pack = make_pack(load_lesson(name, Choices(), Period(60)), 1, seed=1)
+            pack = make_pack(built_in_lesson(name, 60), 1, seed=1)
         return [list(right_answers(paper)) for paper in pack.papers.values()]
 
     assert answers("es") == answers("en")
@@ -107,6 +105,6 @@ def test_what_a_spanish_pupil_may_type(box, earn, lose):
 
 def test_the_keys_working_has_the_class_functions_and_separator():
     with speaking(choose_language("es")):
-        (paper,) = make_pack(load_lesson("backprop", Choices()), 0).papers.values()
+        (paper,) = make_pack(built_in_lesson("backprop"), 0).papers.values()
     (working,) = (x.working for x in paper.exercises.values() if "SI(" in x.working)
     assert ";0)" in squeezed(working) and "IF(" not in working

@@ -15,6 +15,8 @@ POSITIVES = (sheetcnn.show().values["Output"] > 0).sum()
 # Pooling Output gives the right number wherever a block is not all negative.
 UNHARMED = (sheetcnn.show().values["Output"].reshape(5, 2, 5, 2).max(axis=(1, 3)) >= 0).sum()
 
+pytestmark = pytest.mark.usefixtures("blank_pages")
+
 
 def relu(formula):
     return [RELU[0], ["type", "ReLU", "A1", formula], RELU_DONE[-1]]

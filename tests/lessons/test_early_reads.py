@@ -4,9 +4,7 @@ import pytest
 
 import sheetcnn
 from sheetcnn.lessons.early_reads import early_reads
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.topics.topic import Choices
-from tests.helpers.packs import LESSONS, TESTS
+from tests.helpers.packs import LESSONS, TESTS, built_in_lesson
 
 TASK = '{ kind = "task", block = "ReLU", text = "Do it." }'
 
@@ -32,4 +30,4 @@ def test_the_pack_has_a_note_on_each(tmp_path):
 
 @pytest.mark.parametrize("name", LESSONS + TESTS)
 def test_no_built_in_lesson_has_one(name):
-    assert not list(early_reads(load_lesson(name, Choices())))
+    assert not list(early_reads(built_in_lesson(name)))

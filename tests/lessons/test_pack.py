@@ -58,7 +58,7 @@ def test_the_default_pack(tmp_path, monkeypatch):
         )
 
 
-def test_the_same_seed_gives_the_same_bytes_and_another_gives_other_numbers(tmp_path):
+def test_the_same_seed_gives_the_same_bytes_and_another_gives_other_numbers(tmp_path, own_typst):
     first, again, other = (
         files(sheetcnn.lesson(output=tmp_path / str(n), class_list=NAMES, seed=seed).folder)
         for n, seed in enumerate((1, 1, 2))
@@ -157,7 +157,7 @@ def test_formulas_and_steps_suit_the_application(options, formula, step, tmp_pat
     assert step in text
 
 
-def test_a_pack_is_replaced_only_with_force_and_other_files_stay(tmp_path):
+def test_a_pack_is_replaced_only_with_force_and_other_files_stay(tmp_path, blank_pages):
     folder = copy_of_pack(tmp_path / "pack", class_list=NAMES)
     (folder / "pupils/my notes.txt").write_text("mine")
     before = files(folder)

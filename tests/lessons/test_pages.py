@@ -9,14 +9,12 @@ import pytest
 from sheetcnn.api.classes import make_pack
 from sheetcnn.exercises.tasks import Task
 from sheetcnn.lessons.documents import WORKSHEET_FILE, Documents
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import LENGTHS, Period
+from sheetcnn.lessons.script import LENGTHS
 from sheetcnn.paper.elements import Figure
 from sheetcnn.spreadsheet.filling import typed_formulas
-from sheetcnn.topics.topic import Choices
 from tests.helpers import pdfs
 from tests.helpers.applications import program
-from tests.helpers.packs import LESSONS
+from tests.helpers.packs import LESSONS, built_in_lesson
 
 BOARD_FILE, HOMEWORK_FILE = "teacher/board.pdf", "pupils/homework.pdf"
 MARGIN = 42  # points. The layouts leave 45 or more
@@ -32,13 +30,9 @@ def name(request):
 
 
 @cache
-def lesson_of(name, minutes, laptops):
-    return load_lesson(name, Choices(), Period(minutes, laptops))
-
-
-@cache
 def _pack_and_documents(name, minutes, laptops, pupils, paper):
-    pack = make_pack(lesson_of(name, minutes, laptops), pupils, seed=minutes + pupils, paper=paper)
+    lesson = built_in_lesson(name, minutes, laptops)
+    pack = make_pack(lesson, pupils, seed=minutes + pupils, paper=paper)
     return pack, Documents(pack)
 
 

@@ -5,17 +5,14 @@ from contextlib import suppress
 import pytest
 from openpyxl.formula.translate import Translator, TranslatorError
 
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import Period
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.record import Identity
 from sheetcnn.spreadsheet.addresses import address
 from sheetcnn.spreadsheet.dialects import EXCEL
 from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import iron_calc
-from tests.helpers.packs import LESSONS
+from tests.helpers.packs import LESSONS, built_in_lesson
 from tests.helpers.xlsx import open_to_edit
 
 
@@ -28,7 +25,7 @@ def opened(lesson, done, folder):
 @pytest.mark.parametrize("minutes", [30, 60])
 @pytest.mark.parametrize("name", LESSONS)
 def test_no_given_formula_can_be_pasted_in_as_one_to_be_found(name, minutes, tmp_path):
-    lesson = load_lesson(name, Choices(), Period(minutes))
+    lesson = built_in_lesson(name, minutes)
     secrets = [task.block for task in lesson.all_tasks if task.discover]
     if not secrets:
         return
@@ -52,7 +49,7 @@ def test_no_given_formula_can_be_pasted_in_as_one_to_be_found(name, minutes, tmp
 
 
 def test_suppression_follows_a_keep_that_gives_true_or_false(tmp_path):
-    book = opened(load_lesson("detection", Choices()), None, tmp_path)
+    book = opened(built_in_lesson("detection"), None, tmp_path)
     book.save(tmp_path / "book.xlsx")
     for row in range(18, 23):
         book["Practice"][f"J{row}"] = f"=AND(G{row}>=$D$11,H{row}<=$D$12)"

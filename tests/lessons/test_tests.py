@@ -7,12 +7,10 @@ import pytest
 import sheetcnn
 from sheetcnn.api.classes import make_pack
 from sheetcnn.lessons.documents import Documents
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import LENGTHS, Period
+from sheetcnn.lessons.script import LENGTHS
 from sheetcnn.packs.pack_file import load_pack
-from sheetcnn.topics.topic import Choices
 from tests.helpers import pdfs
-from tests.helpers.packs import TESTS
+from tests.helpers.packs import TESTS, built_in_lesson
 from tests.helpers.xlsx import open_to_edit
 
 each_test = pytest.mark.parametrize("name", TESTS)
@@ -23,7 +21,7 @@ each_test = pytest.mark.parametrize("name", TESTS)
 def test_every_form_fits_its_time_and_has_one_total_for_everyone(name, minutes):
     totals = set()
     for seed, laptops in enumerate((True, False), 1):
-        pack = make_pack(load_lesson(name, Choices(), Period(minutes, laptops)), 4, seed=seed)
+        pack = make_pack(built_in_lesson(name, minutes, laptops), 4, seed=seed)
         totals |= {sum(paper.marks.values()) for paper in pack.papers.values()}
         totals.add(pack.record.edition.on_paper or pack.record.edition.out_of)
         assert Documents(pack).minutes < 0.9 * minutes
@@ -51,7 +49,7 @@ def test_the_page_shows_its_marks_and_nothing_gives_help(name, tmp_path):
 
 
 def test_the_seed_is_random_unless_given_and_stays_with_the_pack():
-    lesson = load_lesson("school-test", Choices())
+    lesson = built_in_lesson("school-test")
     first, resit = make_pack(lesson, 1).record, make_pack(lesson, 1).record
     assert first.edition.seed != resit.edition.seed and first.edition.id != resit.edition.id
     assert make_pack(lesson, 2, first).record.edition.id == first.edition.id
@@ -68,7 +66,7 @@ def test_with_answers_on_paper_the_workbook_is_still_known(tmp_path):
 
 
 def test_a_pupils_strip_has_their_answers_in_the_pages_shapes():
-    pack = make_pack(load_lesson("school-test", Choices()), 3, seed=1)
+    pack = make_pack(built_in_lesson("school-test"), 3, seed=1)
     for strip in Documents(pack).key.strips:
         shown = {answer.number: answer.grids for answer in strip.answers}
         questions = {each.number: each for each in pack.papers[strip.code].questions}

@@ -4,7 +4,7 @@ from io import BytesIO
 import openpyxl
 import pytest
 
-from tests.helpers.packs import copy_of_pack, open_pack
+from tests.helpers.packs import blank_pages, copy_of_pack, open_pack
 
 
 def _worked(starter, change=None):
@@ -30,7 +30,8 @@ class Classroom:
 
     def __init__(self, folder, **settings):
         self.folder = folder
-        copy_of_pack(folder, format="xlsx", **{"answers": "paper"} | settings)
+        with blank_pages():
+            copy_of_pack(folder, format="xlsx", **{"answers": "paper"} | settings)
         self.pack = open_pack(folder)
 
     def starter(self, pupil=0):
@@ -51,7 +52,8 @@ def starter_of(tmp_path_factory):
     @cache
     def make(lesson):
         folder = tmp_path_factory.mktemp(lesson)
-        copy_of_pack(folder, lesson, format="xlsx", answers="paper")
+        with blank_pages():
+            copy_of_pack(folder, lesson, format="xlsx", answers="paper")
         return folder, next((folder / "pupils").glob("*.xlsx"))
 
     return make

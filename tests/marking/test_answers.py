@@ -10,6 +10,7 @@ from sheetcnn.spreadsheet.read.workbook import read_workbook
 from tests.helpers import pdfs
 from tests.helpers.answers import box_cells, enter, entries, questions_of, right_answers
 from tests.helpers.applications import work_in_calc
+from tests.helpers.packs import blank_pages
 
 LESSON = """
 format = 1
@@ -95,7 +96,8 @@ MARKS = {"1": 4, "2": 2, "3": 1, "4": 1, "6": 0, "9": 1, "10": 6}
 def make(folder, **options):
     (folder / "questions.toml").write_text(LESSON, encoding="utf-8")
     options = {"format": "xlsx", "class_list": NAMES} | options
-    sheetcnn.lesson(folder / "questions.toml", folder / "pack", **options)
+    with blank_pages():
+        sheetcnn.lesson(folder / "questions.toml", folder / "pack", **options)
     return folder / "pack"
 
 

@@ -1,3 +1,5 @@
+import pytest
+
 import sheetcnn
 from sheetcnn.packs.record import STANDARD
 from tests.helpers.answers import enter, entries, questions_of
@@ -14,6 +16,8 @@ kind = "table"
 text = "Work them out."
 rows = [["They are", "?3", "?5"]]
 """
+
+pytestmark = pytest.mark.usefixtures("blank_pages")
 
 
 def test_answers_of_several_words_are_quoted_apart(tmp_path):

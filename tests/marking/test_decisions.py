@@ -12,6 +12,8 @@ from tests.marking.conftest import Classroom
 
 NAMES = ["Ann Lee", "Ben Ito", "Cy Oh"]
 
+pytestmark = pytest.mark.usefixtures("blank_pages")
+
 
 def unsure(book, sheet="ReLU"):
     for line in book[sheet].iter_rows():

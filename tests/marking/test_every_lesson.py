@@ -7,17 +7,17 @@ from openpyxl.formula.translate import Translator
 
 import sheetcnn
 from sheetcnn.api.classes import make_pack
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.paper.pdf import LAYOUTS
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.topics.topic import Choices
-from tests.helpers.packs import copy_of_pack
+from tests.helpers.packs import built_in_lesson, copy_of_pack
 from tests.helpers.xlsx import open_to_edit
 
 LESSONS = sorted(path.stem for path in LAYOUTS.with_name("lessons").glob("*.toml"))
+
+pytestmark = pytest.mark.usefixtures("blank_pages")
 
 
 def filled_starter(folder, lesson, sheet, cells, formula):
@@ -33,7 +33,7 @@ def filled_starter(folder, lesson, sheet, cells, formula):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_solution_earns_all_and_starter_and_pasted_values_nothing(name, tmp_path):
-    lesson = load_lesson(name, Choices())
+    lesson = built_in_lesson(name)
     pack = make_pack(lesson, [Pupil("Pupil")], answers="paper")
     (tmp_path / "pack.json").write_text(pack_json(pack.record), encoding="utf-8")
     returned, (variant,) = tmp_path / "returned", pack.variants

@@ -26,6 +26,8 @@ BIAS = "TRANSPOSE(Weights1!B7:D7)"
 PRODUCTS = "Sigmoid1!B4:B6*Weights2!B4:B6"
 RELU = "_xlfn.LAMBDA(_xlpm.v,MAX(0,_xlpm.v))"
 
+pytestmark = pytest.mark.usefixtures("blank_pages")
+
 
 def write(sheet, cells, formula):
     """In braces it is an array formula, or one that spills. Otherwise it is filled."""

@@ -9,8 +9,7 @@ import pytest
 import sheetcnn
 from sheetcnn import catalogue
 from sheetcnn.api.classes import make_pack
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import LENGTHS, Period
+from sheetcnn.lessons.script import LENGTHS
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.marking.answers import judge
 from sheetcnn.marking.answers_sheet import Entered
@@ -18,8 +17,8 @@ from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.spreadsheet.read.cells import ReadCell
 from sheetcnn.spreadsheet.write import save
 from sheetcnn.toml_table import read_toml
-from sheetcnn.topics.topic import Choices
 from tests.helpers.answers import enter, entries, questions_of, right_answers
+from tests.helpers.packs import built_in_lesson
 
 TASK_MARKS = 2
 LESSONS = [
@@ -34,7 +33,7 @@ pytestmark = [
 
 @cache
 def pack_of(name, minutes):
-    return make_pack(load_lesson(name, Choices(), Period(minutes, True)), 5, seed=1)
+    return make_pack(built_in_lesson(name, minutes), 5, seed=1)
 
 
 def out_of(pack):

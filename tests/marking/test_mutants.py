@@ -16,13 +16,11 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from sheetcnn.api.classes import make_pack
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.returned import find_returned
 from sheetcnn.marking.submissions import Marker
 from sheetcnn.packs.record import CATCH_UP, stamp
-from sheetcnn.topics.topic import Choices
-from tests.helpers.packs import LESSONS
+from tests.helpers.packs import LESSONS, built_in_lesson
 
 TRIALS = 160
 CELL = re.compile(r"(?<![\w$])(\$?)([A-Z]{1,2})(\$?)(\d+)(?![\w!(])")
@@ -201,7 +199,7 @@ def differs(sheets, grid, trials):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_mutant_loses_marks_exactly_if_it_differs(lesson, tmp_path):
-    record = make_pack(load_lesson(lesson, Choices()), 0).record
+    record = make_pack(built_in_lesson(lesson), 0).record
     scheme, cases = record.edition.scheme, {}
     for position, task in enumerate(scheme.tasks):
         # As in a catch-up workbook, the earlier tasks came done and take no time to mark.

@@ -8,21 +8,19 @@ import pytest
 from openpyxl.formula.translate import Translator
 
 import sheetcnn
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.marking import judge
 from sheetcnn.marking.calculator import Calculator
 from sheetcnn.marking.fresh_numbers import fresh_numbers
 from sheetcnn.marking.trials import FRESH_POWER, TaskSetup, calculate_trials
 from sheetcnn.spreadsheet.engine import calculate
-from sheetcnn.topics.topic import Choices
-from tests.helpers.packs import LESSONS
+from tests.helpers.packs import LESSONS, built_in_lesson
 from tests.helpers.xlsx import open_to_edit
 
 
 @cache
 def trials_of(name):
-    scheme = make_scheme(load_lesson(name, Choices()))
+    scheme = make_scheme(built_in_lesson(name))
     with closing(Calculator()) as calculator:
         return scheme, calculate_trials(scheme, calculator, fresh_numbers(scheme))
 

@@ -8,10 +8,14 @@ import pypdf
 import pytest
 
 import sheetcnn
+from sheetcnn.lessons.pupils_pages import Pages, class_files, draw_handouts
 from sheetcnn.packs.pack_file import load_pack
+from sheetcnn.paper.elements import Answer
+from sheetcnn.paper.fitting import Fit
+from sheetcnn.paper.pages import Copy, Opening, Part, Printed
 from tests.helpers import pdfs
 
-NAMES = ["Ann Lee", "Ben Ito", "Sam", "Sam", "Cy Ray", "Di Fox", "Ed Poe"]  # more than one lot
+NAMES = ["Ann Lee", "Ben Ito", "Sam", "Sam", "Cy Ray", "Di Fox", "Ed Poe"]  # drawn in two calls
 
 
 def make(folder, names=NAMES, **options):
@@ -39,6 +43,10 @@ def work_in(folder, name=None):
     return saved
 
 
+def table_of(tag):
+    return tag.indirect_reference if tag["/S"] == "/Table" else table_of(tag["/P"])
+
+
 def listing(folder):
     return {each.name: sorted(x.name for x in each.iterdir()) for each in folder.iterdir()}
 
@@ -60,24 +68,53 @@ def test_a_folder_has_exactly_its_pupils_pages_and_workbook(original):
         assert f"handout/{folder.name}/{pdf.name}" in record.files
 
 
-def test_a_pupils_pdf_is_tagged_and_hides_no_other_page(original):
-    content = (original / "handout/02-Ben-Ito/worksheet.pdf").read_bytes()
+@pytest.mark.parametrize(
+    ("path", "title_pages"),
+    [
+        ("handout/02-Ben-Ito/worksheet.pdf", [0, 4]),
+        ("pupils/worksheet.pdf", [0, 4, 8, 12, 16, 20, 24]),
+        ("pupils/homework.pdf", [0, 2, 4, 6, 8, 10, 12]),
+    ],
+)
+def test_a_pdf_is_tagged_and_hides_no_other_page(original, path, title_pages):
+    content = (original / path).read_bytes()
     reader, tags = pypdf.PdfReader(BytesIO(content)), pdfs.tags(content)
     assert reader.root_object["/Lang"] == "en"
     assert reader.metadata.title == "ReLU and pooling"
-    assert [reader.get_page_number(tag["/Pg"]) for tag in tags if tag["/S"] == "/H1"] == [0, 4]
+    assert [reader.get_page_number(tag["/Pg"]) for tag in tags if tag["/S"] == "/H1"] == title_pages
     assert any(tag.get("/Alt") for tag in tags)
     everything = [reader.get_object(number) for number in reader.xref[0]]
     kinds = [each.get("/Type") for each in everything if isinstance(each, dict)]
     assert (kinds.count("/Page"), kinds.count("/StructElem")) == (len(reader.pages), len(tags))
     tree = reader.root_object["/StructTreeRoot"]
     parents, ids = tree["/ParentTree"]["/Nums"], tree["/IDTree"]["/Names"][::2]
-    for page in reader.pages[:5]:
+    for page in map(reader.get_page, title_pages):
         on_page = parents[2 * page["/StructParents"] + 1].get_object()
         assert on_page[0].get_object()["/Pg"] == page
-    headers = {id for tag in tags for a in tag.get("/A", []) for id in a.get("/Headers", [])}
-    assert headers and headers <= set(ids)
     assert ids == sorted(set(ids))
+    assert ids or path == "pupils/worksheet.pdf"  # only the homework has a table
+    headers = {tag["/ID"]: tag for tag in tags if "/ID" in tag}
+    assert headers.keys() == set(ids)
+    for tag in tags:
+        for id in (id for each in tag.get("/A", []) for id in each.get("/Headers", [])):
+            assert table_of(headers[id]) == table_of(tag)
+
+
+def test_the_worksheet_and_the_homework_each_keep_their_own_type_and_gaps():
+    part = Part("Title", [Printed("Some words", [], Answer(None), False, None)] * 2)
+    copies, common = [Copy(Opening("", "x"), [part], None, "", "x")], {"title": "x", "words": {}}
+    both = [Pages(common, "a4", copies, fit) for fit in (Fit(9.5, 0.7), Fit(12))]
+    for pages in both, both[::-1]:
+        alone = [page for each in pages for page in pdfs.laid_out(each.draw())]
+        assert pdfs.laid_out(draw_handouts(["own"], *pages)["own"]) == alone
+
+
+def test_a_class_too_large_for_tags_gets_the_same_pages(original, monkeypatch):
+    monkeypatch.setattr("sheetcnn.lessons.pupils_pages.MOST_TAGGED_COPIES", len(NAMES) - 1)
+    handouts = [path.read_bytes() for path in sorted(original.glob("handout/*/*.pdf"))]
+    for name, pdf in zip(("worksheet", "homework"), class_files(handouts), strict=True):
+        assert "/StructTreeRoot" not in pypdf.PdfReader(BytesIO(pdf)).root_object
+        assert pdfs.laid_out(pdf) == pdfs.laid_out((original / f"pupils/{name}.pdf").read_bytes())
 
 
 def test_partners_copies_and_paper_lessons(tmp_path):
@@ -92,7 +129,7 @@ def test_partners_copies_and_paper_lessons(tmp_path):
     assert not (tmp_path / "b/handout").exists()
 
 
-def test_making_it_again_removes_stale_folders_and_keeps_saved_work(pack):
+def test_making_it_again_removes_stale_folders_and_keeps_saved_work(pack, blank_pages):
     handout = pack / "handout"
     saved = [work_in(handout / "01-Ann-Lee"), work_in(handout / "05-Cy-Ray")]
     saved.append(work_in(handout / "06-Di-Fox", "mine.xlsx"))

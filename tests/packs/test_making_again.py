@@ -32,7 +32,7 @@ text = "Make every negative number 0."
 
 
 @pytest.fixture
-def make(tmp_path):
+def make(tmp_path, blank_pages):
     """Makes the pack, and gives each pupil's code, workbook, partners and numbers."""
     (tmp_path / "small.toml").write_text(SMALL)
 
@@ -102,7 +102,7 @@ def test_renumbered_rows_and_a_familys_address_move_nobody(make, tmp_path, headi
     assert {name: after[name] for name in before} == before
 
 
-def test_a_file_is_marked_by_the_edition_that_it_came_from(tmp_path):
+def test_a_file_is_marked_by_the_edition_that_it_came_from(tmp_path, blank_pages):
     room = Classroom(tmp_path / "pack", class_list=["Ann A", "Cy C", "Di D"])
     room.hand_in(tmp_path / "in/old.xlsx", 0)
     room.hand_in(tmp_path / "in/left.xlsx", 2)
@@ -116,7 +116,7 @@ def test_a_file_is_marked_by_the_edition_that_it_came_from(tmp_path):
     assert found == [("Ann A", 4, 4, []), ("Cy C", 0, 2, []), ("Di D", 4, 4, left)]
 
 
-def test_rewording_a_lesson_leaves_its_files_markable_by_any_copy_of_the_pack(tmp_path):
+def test_rewording_a_lesson_leaves_its_files_markable_by_any_of_its_packs(tmp_path, blank_pages):
     room = Classroom(tmp_path / "pack", class_list=["Ann A"])
     text = sheetcnn.template("lessons", "relu-pool")
     (tmp_path / "mine.toml").write_text(text.replace('\nsay = "', '\nsay = "Smile. '), "utf-8")
@@ -219,7 +219,7 @@ def test_no_detection_lesson_holds_the_formulas_to_be_discovered(key, tmp_path):
     assert "O5/P5" not in pdfs.all_text(tmp_path / "pack/pupils/worksheet.pdf")
 
 
-def test_a_pack_of_format_2_opens_and_keeps_its_total(tmp_path):
+def test_a_pack_of_format_2_opens_and_keeps_its_total(tmp_path, blank_pages):
     sheetcnn.lesson(output=tmp_path, copies=1, answers="paper")
     path = tmp_path / "teacher/pack.json"
     data = json.loads(path.read_bytes()) | {"format": 2}

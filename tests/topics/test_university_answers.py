@@ -8,12 +8,10 @@ import numpy as np
 import pytest
 
 from sheetcnn.api.classes import make_pack
-from sheetcnn.lessons.lesson import load_lesson
-from sheetcnn.lessons.script import Period
 from sheetcnn.marking.answers import judge
 from sheetcnn.marking.answers_sheet import Entered
 from sheetcnn.spreadsheet.read.cells import ReadCell
-from sheetcnn.topics.topic import Choices
+from tests.helpers.packs import built_in_lesson
 
 LESSONS = [
     "forward-pass",
@@ -28,7 +26,7 @@ LESSONS = [
 
 @cache
 def papers(name, minutes=40):
-    pack = make_pack(load_lesson(name, Choices(), Period(minutes, True)), 5)
+    pack = make_pack(built_in_lesson(name, minutes), 5)
     return [pack.papers[variant.code] for variant in pack.variants]
 
 

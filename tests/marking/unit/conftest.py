@@ -7,6 +7,7 @@ import pytest
 import sheetcnn
 from sheetcnn.packs.pack_file import load_pack
 from sheetcnn.packs.unit_file import UNIT_FILE, UnitPack, UnitRecord, unit_json
+from tests.helpers.packs import blank_pages
 
 CLASS = [
     ("Pupil One", "0071", "one@school.example"),
@@ -44,7 +45,8 @@ class Course:
         rows = [("Name", "ID", "Email"), *pupils]
         listed.write_text("\n".join(map(",".join, rows)), encoding="utf-8")
         usual = {"name": "relu-pool", "answers": "paper", "class_list": listed, "format": "xlsx"}
-        sheetcnn.lesson(output=folder, force=True, **usual | settings)
+        with blank_pages():
+            sheetcnn.lesson(output=folder, force=True, **usual | settings)
         return folder
 
     def make(self, pupils=CLASS, packs=PACKS, **settings):

@@ -170,7 +170,7 @@ def test_without_a_class_list_the_numbers_name_the_rows(new_course):
     assert (course.column("pupil"), course.column("total")) == (["01", "02"], ["4", "6"])
 
 
-def test_a_real_unit_with_its_handouts_and_a_lesson_added_later(new_course):
+def test_a_real_unit_with_its_handouts_and_a_lesson_added_later(new_course, blank_pages):
     course, file = new_course, new_course.folder / "my-unit.toml"
 
     def make(*lessons):

@@ -1,6 +1,10 @@
+import pytest
+
 from tests.marking.unit.whole_class import COPIER, DILIGENT, Course
 
 UNIT = 'format = 1\ntitle = "Short"\nlessons = ["relu-pool"]\ntest = "school-test"\n'
+
+pytestmark = pytest.mark.usefixtures("blank_pages")
 
 
 def test_a_small_class_works_in_calc_and_its_gradebook_is_the_truth(tmp_path):

@@ -3,17 +3,16 @@
 import numpy as np
 import pytest
 
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.reading.networks.loading import load_network
 from sheetcnn.reference.depth import jumps_and_fields, lit_cells, tanh_chain
 from sheetcnn.topics.depth.field import PIXELS, stack_of
-from sheetcnn.topics.topic import Choices
 from tests.helpers import topics
 from tests.helpers.applications import embedded, libreoffice
 from tests.helpers.compare import assert_recalculates
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.topics import figure_texts, values, variants
 
-LESSON = load_lesson("depth", Choices())
+LESSON = built_in_lesson("depth")
 TOPIC = LESSON.topic
 
 

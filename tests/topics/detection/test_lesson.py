@@ -8,7 +8,6 @@ import pytest
 from sheetcnn.errors import SheetcnnError
 from sheetcnn.exercises.base import Context
 from sheetcnn.exercises.facts import Facts
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.scheme import make_scheme
 from sheetcnn.lessons.script import read_item
 from sheetcnn.lessons.starter import lesson_workbook
@@ -27,11 +26,12 @@ from sheetcnn.topics.detection.topic import DetectionTopic
 from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import embedded, libreoffice
 from tests.helpers.compare import assert_recalculates
+from tests.helpers.packs import built_in_lesson
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load_lesson("detection", Choices())
+    return built_in_lesson("detection")
 
 
 def practice(numbers, plain):
@@ -206,7 +206,7 @@ def test_the_best_box_follows_from_its_printed_numbers_and_is_first_on_ranking(l
 
 
 def test_the_best_box_needs_a_detector():
-    other = load_lesson("relu-pool", Choices())
+    other = built_in_lesson("relu-pool")
     with pytest.raises(SheetcnnError, match="detection"):
         made(other, "decode-best", other.standard)
 

@@ -13,11 +13,12 @@ from sheetcnn.lessons.script import read_item
 from sheetcnn.spreadsheet.dialects import CALC
 from sheetcnn.toml_table import Table
 from sheetcnn.topics.topic import Choices
+from tests.helpers.packs import built_in_lesson
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    return load_lesson("digits", Choices())
+    return built_in_lesson("digits")
 
 
 def make(lesson, kind, seed=0, numbers=None, **keys):
@@ -50,7 +51,7 @@ def test_the_shift_table_has_what_the_pupils_workbook_shows(lesson, seed):
 
 def test_shift_trials_need_the_digit_workbook():
     with pytest.raises(SheetcnnError, match="digits"):
-        make(load_lesson("classify", Choices()), "shift-trials")
+        make(built_in_lesson("classify"), "shift-trials")
 
 
 def test_the_bars_give_the_prediction_confidence_and_lead(lesson):

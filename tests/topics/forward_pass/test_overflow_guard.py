@@ -10,9 +10,10 @@ from sheetcnn.toml_table import Table
 from sheetcnn.topics.kinds import open_topic
 from sheetcnn.topics.topic import Choices
 from tests.helpers.applications import embedded
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.topics import assert_matches_the_reference, variants
 
-TOPIC = load_lesson("neuron", Choices()).topic
+TOPIC = built_in_lesson("neuron").topic
 
 
 def output_formula(topic):

@@ -19,6 +19,8 @@ DIRECT = (
     "(COLUMNS(Padded!$A$1:A1)-1)*2,3,3),Kernel!$A$1:$C$3)"
 )
 
+pytestmark = pytest.mark.usefixtures("blank_pages")
+
 
 def workbook(undone=(), **keys):
     table = Table({"picture": "apple", "stop_after": "Output", **keys}, "test")

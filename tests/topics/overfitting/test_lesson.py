@@ -2,18 +2,17 @@
 
 import sheetcnn
 from sheetcnn.api.classes import make_pack
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.lessons.starter import lesson_workbook
 from sheetcnn.packs.pack_file import pack_json
 from sheetcnn.reading.class_lists.class_list import Pupil
 from sheetcnn.spreadsheet.write import save
-from sheetcnn.topics.topic import Choices
 from tests.helpers.answers import entries, questions_of, right_answers
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.xlsx import open_to_edit
 
 
 def test_other_formulas_and_switches_left_on_earn_all_and_a_neighbours_answers_do_not(tmp_path):
-    lesson = load_lesson("overfitting", Choices())
+    lesson = built_in_lesson("overfitting")
     pack = make_pack(lesson, [Pupil("First"), Pupil("Second")])
     (tmp_path / "pack.json").write_text(pack_json(pack.record), encoding="utf-8")
     answers = right_answers(questions_of(tmp_path, pack.variants[0].code))

@@ -5,18 +5,18 @@ from itertools import product
 import numpy as np
 import pytest
 
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.reference.overfitting import Labelled, train_neuron
 from sheetcnn.spreadsheet.addresses import address
 from sheetcnn.spreadsheet.dialects import EXCEL, spell_all
 from sheetcnn.spreadsheet.write import save
 from sheetcnn.topics.overfitting.experiment import MASKS, labels, run
-from sheetcnn.topics.topic import Choices, as_numbers
+from sheetcnn.topics.topic import as_numbers
 from tests.helpers.applications import by_place, embedded, work_in_calc
 from tests.helpers.compare import assert_recalculates, differences
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.topics import figure_texts, variants
 
-TOPIC = load_lesson("overfitting", Choices()).topic
+TOPIC = built_in_lesson("overfitting").topic
 SWITCHES = "Pictures used", "Augmentation", "Dropout"
 
 

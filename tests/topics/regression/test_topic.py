@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from sheetcnn.lessons.lesson import load_lesson
 from sheetcnn.spreadsheet.dialects import EXCEL
 from sheetcnn.spreadsheet.filling import typed_formulas
 from sheetcnn.toml_table import Table
@@ -12,9 +11,10 @@ from sheetcnn.topics.topic import Choices
 from sheetcnn.words import words
 from tests.helpers import topics
 from tests.helpers.applications import embedded, gnumeric, libreoffice
+from tests.helpers.packs import built_in_lesson
 from tests.helpers.topics import remark_blocks, remarks, variants
 
-TOPIC = load_lesson("gradient-descent", Choices()).topic
+TOPIC = built_in_lesson("gradient-descent").topic
 
 
 def verdict(id):
