@@ -59,8 +59,10 @@ class _Source:
             del tag["/P"]
 
     def title_pages(self) -> list[int]:
-        outermost = self.pdf.Root.StructTreeRoot.K[0].K
-        return [self._numbers[_page_of(tag)] for tag in outermost if tag.S == Name.H1]
+        """An empty title has no page of its own, so it takes that of the next thing printed."""
+        tags = list(self.pdf.Root.StructTreeRoot.K[0].K)
+        from_titles = (tags[n:] for n, tag in enumerate(tags) if tag.S == Name.H1)
+        return [self._numbers[next(filter(None, map(_page_of, each)))] for each in from_titles]
 
 
 def _rename_headers(outermost: Tag, prefix: str) -> list[Tag]:

@@ -109,6 +109,16 @@ def test_the_worksheet_and_the_homework_each_keep_their_own_type_and_gaps():
         assert pdfs.laid_out(draw_handouts(["own"], *pages)["own"]) == alone
 
 
+def test_pages_with_no_title_are_still_cut_apart():
+    def pages(words):
+        copy = Copy(Opening("", ""), [Part(words, [])], None, "", "")
+        return Pages({"title": "", "words": {}}, "a4", [copy], Fit(10.5))
+
+    (handout,) = draw_handouts(["own"], pages("Class"), pages("Home")).values()
+    printed = [pdfs.all_text(BytesIO(pdf)) for pdf in class_files([handout] * 2)]
+    assert [(text.count("Class"), text.count("Home")) for text in printed] == [(2, 0), (0, 2)]
+
+
 def test_a_class_too_large_for_tags_gets_the_same_pages(original, monkeypatch):
     monkeypatch.setattr("sheetcnn.lessons.pupils_pages.MOST_TAGGED_COPIES", len(NAMES) - 1)
     handouts = [path.read_bytes() for path in sorted(original.glob("handout/*/*.pdf"))]
