@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from math import inf
 from pathlib import Path
 from typing import Any, TypeGuard, TypeVar
@@ -11,6 +12,8 @@ from typing import Any, TypeGuard, TypeVar
 from sheetcnn.errors import SheetcnnError, cannot_open, message
 
 Choice = TypeVar("Choice", bound=str)
+# The app reads a unit's lessons at each change of crop. Callers must not change the values.
+_parse = lru_cache(32)(tomllib.loads)
 
 
 def read_toml(path: Path) -> "Table":
@@ -21,7 +24,7 @@ def read_toml(path: Path) -> "Table":
     except UnicodeDecodeError as error:
         raise SheetcnnError(message("files.not_utf8", path=path)) from error
     try:
-        return Table(tomllib.loads(text), str(path))
+        return Table(_parse(text), str(path))
     except (ValueError, RecursionError) as error:
         remedy = _remedy(text, str(error))
         raise SheetcnnError(f"{path} is not valid TOML: {error}. {remedy}") from error

@@ -3,8 +3,10 @@
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PIL import ImageFont
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
 
 FONT_FOLDER = Path(str(files("fontpkg_noto_sans") / "files"))
 FONT_FILE = FONT_FOLDER / "NotoSans[wdth,wght].ttf"
@@ -13,7 +15,9 @@ _EM = 1000
 
 
 @cache
-def _font(bold: bool, stretch: int) -> ImageFont.FreeTypeFont:
+def _font(bold: bool, stretch: int) -> "FreeTypeFont":
+    from PIL import ImageFont  # slow to import, and marking measures nothing
+
     font = ImageFont.truetype(FONT_FILE, _EM, layout_engine=ImageFont.Layout.BASIC)
     font.set_variation_by_axes([700 if bold else 400, stretch])
     return font

@@ -19,7 +19,12 @@ DARKEST_PAPER = 48  # keeps noise in deep shadow from being magnified
 
 def bold_drawing(band: Image.Image, size: tuple[int, int], how: Fit) -> Array:
     """Black strokes about one cell wide, on white."""
-    ink, _ = find_ink(band)
+    return _bold(band.tobytes(), band.size, size, how).copy()
+
+
+@lru_cache(2)  # most lessons of a unit want the same size
+def _bold(greys: bytes, whole: tuple[int, int], size: tuple[int, int], how: Fit) -> Array:
+    ink, _ = _ink_in(greys, whole)
     steps = (ink.shape[1] / size[0], ink.shape[0] / size[1])
     cell = min(min(steps) if how == "crop" else max(steps), max(ink.shape) / 12)
     ink = thicken(ink, round((cell - stroke_width(ink)) / 2))
@@ -61,9 +66,9 @@ def _ink_in(greys: bytes, size: tuple[int, int]) -> tuple[Array, Array]:
 def stroke_width(ink: Array) -> float:
     """Twice the area over the perimeter, which for a long stroke is its width."""
     padded = np.pad(ink, 1)
-    steps = (padded[1:] != padded[:-1]).sum() + (padded[:, 1:] != padded[:, :-1]).sum()
+    steps = sum(np.count_nonzero(np.diff(padded, axis=axis)) for axis in (0, 1))
     perimeter = steps * np.pi / 4  # a staircase is longer than the curve that it follows
-    return float(2 * ink.sum() / perimeter) if steps else 0.0
+    return float(2 * np.count_nonzero(ink) / perimeter) if steps else 0.0
 
 
 def thicken(ink: Array, radius: int) -> Array:

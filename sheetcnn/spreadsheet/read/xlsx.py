@@ -120,7 +120,9 @@ def _notations(package: Package, part: str) -> dict[str, str]:
     formats = {str(number): "date" for number in DATE_FORMATS}
     formats |= {str(number): "percent" for number in PERCENT_FORMATS}
     styles: list[str] = []
-    for tag, attributes, _ in package.elements(part) if part in package else []:
+
+    def start(tag: str, attributes: Attributes) -> None:
+        tag = local(tag)
         if tag == "numFmt":
             code = FORMAT_LITERALS.sub("", attributes.get("formatCode", ""))
             other = "percent" if "%" in code else ""
@@ -129,6 +131,9 @@ def _notations(package: Package, part: str) -> dict[str, str]:
             styles.clear()  # those before it were named styles
         elif tag == "xf":
             styles.append(formats.get(attributes.get("numFmtId", ""), ""))
+
+    if part in package:
+        package.parse(part, new_parser(start))
     return {str(index): notation for index, notation in enumerate(styles)}
 
 
