@@ -6,6 +6,8 @@ from sheetcnn.paper.fitting import Fit, best_fit
 from sheetcnn.paper.pages import Copy
 from sheetcnn.paper.pdf import MOST_TAGGED_COPIES, render, render_copies
 
+_FIRST_OF_HOMEWORK = "H1"  # the page's label, which worksheet.typ gives it
+
 
 @dataclass(frozen=True)
 class Pages:
@@ -43,7 +45,7 @@ def draw_handouts(
 
 def class_files(handouts: list[bytes]) -> list[bytes]:
     """Everyone's worksheets as one PDF, and then any homework as another."""
-    from sheetcnn.paper.joining import joined, titled_pieces
+    from sheetcnn.paper.joining import cut_pieces, joined
 
-    pieces = titled_pieces(handouts, tagged=len(handouts) <= MOST_TAGGED_COPIES)
+    pieces = cut_pieces(handouts, _FIRST_OF_HOMEWORK, tagged=len(handouts) <= MOST_TAGGED_COPIES)
     return list(map(joined, zip(*pieces, strict=True)))

@@ -58,12 +58,6 @@ class _Source:
                 self.headers[page] += _rename_headers(tag, str(number))
             del tag["/P"]
 
-    def title_pages(self) -> list[int]:
-        """An empty title has no page of its own, so it takes that of the next thing printed."""
-        tags = list(self.pdf.Root.StructTreeRoot.K[0].K)
-        from_titles = (tags[n:] for n, tag in enumerate(tags) if tag.S == Name.H1)
-        return [self._numbers[next(filter(None, map(_page_of, each)))] for each in from_titles]
-
 
 def _rename_headers(outermost: Tag, prefix: str) -> list[Tag]:
     """The tables' headers, with ids that no other PDF has."""
@@ -97,10 +91,11 @@ def whole_pieces(files: Iterable[bytes], tagged: bool) -> Iterator[Piece]:
         yield Piece(source, range(len(source.pages)))
 
 
-def titled_pieces(files: Iterable[bytes], tagged: bool) -> Iterator[list[Piece]]:
-    """Each file, cut before every page that has a main title."""
+def cut_pieces(files: Iterable[bytes], label: str, tagged: bool) -> Iterator[list[Piece]]:
+    """Each file, cut before any page that has this label."""
     for whole in whole_pieces(files, tagged):
-        cuts = [*whole.source.title_pages(), len(whole.pages)]
+        labelled = (n for n, page in enumerate(whole.source.pages) if page.label == label)
+        cuts = [0, *labelled, len(whole.pages)]
         yield [Piece(whole.source, range(*ends)) for ends in pairwise(cuts)]
 
 

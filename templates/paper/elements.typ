@@ -43,7 +43,7 @@
 
 #let main-title(title) = heading(level: 1, text(size: if is-large { 1.4em } else { 1.85em }, title))
 #let section-title(title) = heading(level: 2, text(size: 1.25em, title))
-#let footer(left) = small(size: 0.8, text(fill: luma(80), grid(columns: (1fr, auto), left, context counter(page).display())))
+#let footer(left) = small(size: 0.8, text(fill: luma(80), grid(columns: (1fr, auto), left, context counter(page).display("1"))))
 
 #let typed(words) = small(text(font: "DejaVu Sans Mono", words), size: 0.9)
 // A long formula may break after a separator or a sign, and nowhere else.

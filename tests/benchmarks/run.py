@@ -7,6 +7,7 @@ import argparse
 import compileall
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,12 +19,14 @@ from statistics import median
 
 PROJECT = Path(__file__).parents[2]
 SHEETCNN = [sys.executable, "-m", "sheetcnn"]
+NEW_PACK = "pack"
 
 
 @dataclass
 class Timing:
     seconds: float = float("inf")
     megabytes: float = 0
+    total: float = 0  # of all rounds. A short job's best round is luckier than a long one's
 
 
 def side_by_side(*commands, rounds=5):
@@ -31,11 +34,13 @@ def side_by_side(*commands, rounds=5):
     timings = [Timing() for _ in commands]
     for _ in range(rounds):
         for command, timing in zip(commands, timings, strict=True):
+            shutil.rmtree(NEW_PACK, ignore_errors=True)  # making one again would be less work
             started = time.perf_counter()
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), **quiet).pid, 0)
             assert status == 0, command
-            timing.seconds = min(timing.seconds, time.perf_counter() - started)
+            seconds = time.perf_counter() - started
+            timing.seconds, timing.total = min(timing.seconds, seconds), timing.total + seconds
             timing.megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return timings
 
@@ -129,13 +134,11 @@ def packs(_):
 
 
 def for_one_and_forty(settings, cases):
-    y = yardstick(settings)
     head("Pack", "1 pupil", "40 pupils", "40 pupils, in Y")
-    for number, case in enumerate(cases):
-        one, forty = side_by_side(
-            *(ours(*case, "--copies", n, "-o", f"{number}-{n}") for n in (1, 40)), rounds=1
-        )
-        row(" ".join(case[1:]), shown(one), shown(forty), f"{forty.seconds / y:.1f}")
+    for case in cases:
+        commands = (ours(*case, "--copies", n, "-o", NEW_PACK) for n in (1, 40))
+        one, forty, y = side_by_side(*commands, plain(settings, 226, "xlsx"), rounds=3)
+        row(" ".join(case[1:]), shown(one), shown(forty), f"{forty.total / y.total:.1f}")
 
 
 def lessons(settings):
@@ -172,14 +175,13 @@ for n, variant in enumerate(pack.variants):
 
 
 def marking(settings):
-    y = yardstick(settings)
     head("40 files", "400 files", "40 files, in Y", "400 to 40")
-    forty, many = side_by_side(hand_in(40), hand_in(400), rounds=3)
+    forty, y, many = side_by_side(hand_in(40), plain(settings, 226, "xlsx"), hand_in(400), rounds=9)
     row(
         shown(forty),
         shown(many),
-        f"{forty.seconds / y:.2f}",
-        f"{many.seconds / forty.seconds:.1f}×",
+        f"{forty.total / y.total:.2f}",
+        f"{many.total / forty.total:.1f}×",
     )
 
 

@@ -109,14 +109,23 @@ def test_the_worksheet_and_the_homework_each_keep_their_own_type_and_gaps():
         assert pdfs.laid_out(draw_handouts(["own"], *pages)["own"]) == alone
 
 
-def test_pages_with_no_title_are_still_cut_apart():
+@pytest.mark.parametrize("title", ["Title", ""])
+@pytest.mark.parametrize("layout", ["plain", "new page", "too tall"])
+def test_the_class_files_are_cut_apart_wherever_the_titles_fall(title, layout):
+    """A tall part that must stay together takes the title with it to the second page."""
+
     def pages(words):
-        copy = Copy(Opening("", ""), [Part(words, [])], None, "", "")
+        exercises = [Printed(words, [], Answer(None), False, None)] * (
+            42 if "tall" in layout else 1
+        )
+        part = Part(words, exercises, new_page=layout == "new page", together=True)
+        copy = Copy(Opening("", title), [part], None, "", "Ann")
         return Pages({"title": "", "words": {}}, "a4", [copy], Fit(10.5))
 
-    (handout,) = draw_handouts(["own"], pages("Class"), pages("Home")).values()
-    printed = [pdfs.all_text(BytesIO(pdf)) for pdf in class_files([handout] * 2)]
-    assert [(text.count("Class"), text.count("Home")) for text in printed] == [(2, 0), (0, 2)]
+    both = pages("Class"), pages("Home")
+    (handout,) = draw_handouts(["own"], *both).values()
+    for alone, pdf in zip(both, class_files([handout] * 2), strict=True):
+        assert pdfs.pages(BytesIO(pdf)) == 2 * pdfs.pages(BytesIO(alone.draw()))
 
 
 def test_a_class_too_large_for_tags_gets_the_same_pages(original, monkeypatch):

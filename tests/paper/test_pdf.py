@@ -6,7 +6,7 @@ from sheetcnn.paper import pdf
 
 
 @pytest.fixture(autouse=True)
-def no_system_fonts(monkeypatch):
+def no_system_fonts(monkeypatch, own_typst):
     fonts = typst.Fonts(include_system_fonts=False)
     monkeypatch.setattr(pdf, "_fonts", lambda system: fonts)
 
