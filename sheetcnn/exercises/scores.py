@@ -30,6 +30,13 @@ def _slips(values: Array, weights: Array) -> dict[str, str]:
     return {e.number(value): words(f"answers.does.{why}") for why, value in slips.items()}
 
 
+def _leader(count: int) -> str:
+    """A formula for the place of the first blanks' highest number, which is 0 if they tie."""
+    places = range(1, count + 1)
+    others = (",".join(f"{{{other}}}" for other in places if other != n) for n in places)
+    return "+".join(f"IF({{{n}}}>MAX({rest}),{n},0)" for n, rest in enumerate(others, 1))
+
+
 class Vote(Item, kind="vote"):
     """A weighted sum of four numbers for each label."""
 
@@ -74,7 +81,9 @@ class Vote(Item, kind="vote"):
             (say("score", label=label), e.Answer(e.number(score), mistakes=_slips(values, row)))
             for label, score, row in zip(labels, scores, weights, strict=True)
         ]
-        winner = e.Answer(labels[scores.argmax()], [[label] for label in labels])
+        winner = e.Answer(
+            labels[scores.argmax()], [[x] for x in labels], follows=_leader(len(labels))
+        )
         answers.append((say("winner"), winner))
         first = f"{products(values[:1], weights[0, :1])} = {e.number(values[0] * weights[0, 0])}."
         return Exercise(

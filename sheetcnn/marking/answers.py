@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Literal, NamedTuple
 
 from sheetcnn.language.current import current
@@ -53,7 +53,9 @@ class _Judged(NamedTuple):
     state: Literal["right", "followed", "wrong", "empty", "doubt"]
     typed: str = ""
     does: str = ""  # what a wrong answer does
-    values: tuple[float, ...] = ()  # what it may stand for, the likeliest first
+    values: tuple[
+        float, ...
+    ] = ()  # what it may stand for, the likeliest first, or its option's place
     is_known: bool = False  # as a common mistake
 
 
@@ -64,6 +66,8 @@ def _quoted(cell: ReadCell | None) -> str:
     text = " ".join((f"={spelling.formula(cell.formula)}" if cell.formula else cell.text).split())
     if cell.date and (meant := readings(cell, _ANY_NUMBER).likely):
         text = number(meant[0], 4)
+    elif cell.percent and not cell.formula and isinstance(cell.value, float):
+        text = f"{100 * cell.value:.10g}%"
     return cut_short(text, _LONGEST_QUOTE)
 
 
@@ -102,7 +106,9 @@ def _number(cell: ReadCell, box: Box, key: KeyNumber) -> _Judged:
 def _option(cell: ReadCell, box: Box) -> _Judged:
     chosen = option_in(cell, box)
     if chosen is None:
-        is_another_number = isinstance(cell.value, float) and not cell.date
+        # Among options that are all words, a number may be a count or a 1 for yes.
+        has_numbers = any(map(str.isdigit, "".join(chain(*box.options))))
+        is_another_number = has_numbers and isinstance(cell.value, float) and not cell.date
         return _Judged(
             "wrong" if is_another_number and not options_by_number(cell, box) else "doubt",
             _quoted(cell),
@@ -119,7 +125,8 @@ def _option(cell: ReadCell, box: Box) -> _Judged:
     if spellings[0] == box.right:
         return _Judged("right", typed)
     does = next((box.mistakes[each] for each in spellings if each in box.mistakes), "")
-    return _Judged("wrong", typed, does or words("answers.said.no_option"), (), bool(does))
+    place = (chosen + 1,) if box.follows and not key_number(box.right) else ()
+    return _Judged("wrong", typed, does or words("answers.said.no_option"), place, bool(does))
 
 
 def _judge_box(cell: ReadCell | None, box: Box) -> _Judged:
@@ -139,10 +146,10 @@ def _judge_box(cell: ReadCell | None, box: Box) -> _Judged:
 
 
 def _follows(position: int, boxes: list[Box], judged: list[_Judged]) -> bool:
-    """Whether a wrong number is right for the pupil's own earlier numbers."""
-    box, key = boxes[position], key_number(boxes[position].right)
+    """Whether a wrong number or option is right for the pupil's own earlier numbers."""
+    box, key = boxes[position], key_number(boxes[position].right) or _ANY_NUMBER
     used = {name: judged[int(name)].values for name in names_in(box.follows)}
-    if key is None or not used:
+    if not used:
         return False
     sums = [
         renamed(box.follows, dict(zip(used, map(literal, values), strict=True)).__getitem__)
@@ -163,8 +170,8 @@ def _with_follow_through(question: Question, entered: Entered) -> list[_Judged]:
     # The same number in every box is no working, though 0 follows from 0.
     is_filler = len({each.values[:1] for each in judged}) == 1
     for position, (box, shown) in enumerate(zip(boxes, entered.shown, strict=True)):
-        own, key = judged[position], key_number(box.right)
-        if own.state != "wrong" or not own.values or key is None:
+        own, key = judged[position], key_number(box.right) or _ANY_NUMBER
+        if own.state != "wrong" or not own.values:
             continue
         scale = 100 if key.is_percent else 1
         is_own_reading = shown is not None and any(

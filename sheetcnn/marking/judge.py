@@ -267,6 +267,12 @@ class _Marking:
         calculator = self._judge.calculator
         return calculator.run(calculation.sheets, formulas, list(values), runs, wanted)[0]
 
+    def _has_huge_powers(self, attempt: Attempt) -> bool:
+        """Whether e gets a power, as saved, for which Calc's ^ gives an error where EXP gives 0."""
+        read = (x for x in attempt.precedents.restored if x.grid in attempt.setup.powers)
+        values = (cell.value for x in read for cell in self._book.cells(x.addresses) if cell)
+        return any(isinstance(value, float) and abs(value) > OWN_POWER for value in values)
+
     def _compare_with_saved(self, attempt: Attempt) -> str:
         """A doubt if the engine and the saved file disagree. A saved error makes its cell wrong."""
         saved = {n: cell.value for n, cell in enumerate(attempt.cells) if cell and cell.formula}
@@ -278,12 +284,12 @@ class _Marking:
             return attempt.precedents.doubt
         found = self._run_as_saved(attempt.precedents)
         was_calculated = any(saved.values())  # some programs save 0 or nothing for every formula
-        doubts = []
+        doubts, is_extreme = [], shows_errors and self._has_huge_powers(attempt)
         for index, value in saved.items():
             ours = found[index]
             code = ours.code if isinstance(ours, ErrorValue) else None
             is_trusted = attempt.right[index] and (code or not may_differ)
-            if isinstance(value, ErrorValue) and code:
+            if isinstance(value, ErrorValue) and (code or (is_extreme and attempt.right[index])):
                 attempt.explained.add(index)
             elif isinstance(value, ErrorValue):
                 attempt.right[index] = False  # it is not an earlier task's error

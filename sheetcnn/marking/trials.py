@@ -100,6 +100,11 @@ class TaskSetup:
         needed = {self.answer, *self.scheme.upstream(self.answer)}
         return [grid for grid in needed if any(map(_POWER_OF_E.search, grid.formulas[:1]))]
 
+    @cached_property
+    def powers(self) -> list[Grid]:
+        """The grids that those read."""
+        return [source for grid in self.curves for source in self.scheme.reads[grid]]
+
     def values_read(self, trial: Trial) -> dict[Address, CellValue]:
         """The values of its sources in this trial."""
         cells = (zip(grid.addresses, trial[grid], strict=True) for grid in self.sources)
@@ -107,12 +112,11 @@ class TaskSetup:
 
     def fair(self, trials: list[Trial], largest_power: float) -> list[Trial]:
         """The trials in which the solution has no error, and no power of e is too large."""
-        powers = [source for grid in self.curves for source in self.scheme.reads[grid]]
         return [
             trial
             for trial in trials
             if not any(isinstance(value, ErrorValue) for value in trial[self.answer])
-            and all(np.abs(_numbers([trial[grid]])).max() <= largest_power for grid in powers)
+            and all(np.abs(_numbers([trial[grid]])).max() <= largest_power for grid in self.powers)
         ]
 
     def matches(self, found: list[list[CellValue]], trials: list[Trial]) -> Array:

@@ -92,7 +92,7 @@ def _in_text(text: str) -> list[float]:
             return [float(number)]
     if re.search(rf"(?<![^\W\d])(?:{_either_language('not_units')})\b", text):
         return []
-    text = re.sub(r"(?<=[\d%]) ?[^\W\d_]{2,}(?: [^\W\d_]+)*$", "", text)
+    text = re.sub(r"(?<=[\d%]) ?[^\W\d_]{2,}(?: [^\W\d_]+)*(?:\^?[23])?$", "", text)
     text = re.sub(rf"^(?:{_either_language('about')})\.? ", "", text)
     if found := re.fullmatch(r"\((.*)\)", text):
         text = found[1].strip()

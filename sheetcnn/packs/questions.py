@@ -51,7 +51,9 @@ class Box:
     options: list[list[str]] = field(default_factory=list)  # each one's spellings, as listed first
     exact: float | None = None  # the number before it was rounded
     within: float = 0  # how far off the number may be, besides rounding
-    follows: str = ""  # how it is worked out from earlier boxes: {0} is the first
+    # How it is worked out from earlier boxes, of which {0} is the first. For options in words, this
+    # gives the right one's place, from 1.
+    follows: str = ""
     read_from: list[str] = field(default_factory=list)  # max, min or sum; a sheet; its cells
     mistakes: dict[str, str] = field(default_factory=dict)  # a wrong answer, and what it does
     written: dict[str, str] = field(default_factory=dict)  # x₂ for an option's spelling x_2

@@ -4,6 +4,7 @@ import pytest
 
 import sheetcnn
 from sheetcnn.lessons.early_reads import early_reads
+from sheetcnn.lessons.script import LENGTHS
 from tests.helpers.packs import LESSONS, TESTS, built_in_lesson
 
 TASK = '{ kind = "task", block = "ReLU", text = "Do it." }'
@@ -28,6 +29,7 @@ def test_the_pack_has_a_note_on_each(tmp_path):
     assert "item[3].ask needs the task ReLU" in second
 
 
+@pytest.mark.parametrize("minutes", LENGTHS)
 @pytest.mark.parametrize("name", LESSONS + TESTS)
-def test_no_built_in_lesson_has_one(name):
-    assert not list(early_reads(built_in_lesson(name)))
+def test_no_built_in_lesson_has_one(name, minutes):
+    assert not list(early_reads(built_in_lesson(name, minutes)))

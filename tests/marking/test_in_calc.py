@@ -114,3 +114,22 @@ def test_calc_opens_the_marks_and_runs_nothing(lesson):
     ]
     assert [line[0].value for line in lines[:6:2]] == [f"'{name}" for name in NAMES[:3]]
     assert [cell.value for cell in lines[0][2:4]] == [4, 4]
+
+
+@pytest.mark.parametrize(("base", "marks"), [("EXP(1)", 2), ("2.718", 2), ("3", 0)])
+def test_a_power_too_small_for_calc_costs_a_right_formula_nothing(base, marks, tmp_path):
+    """The worksheet has pupils try a bias of 1000, and some leave it there."""
+    only_starters(tmp_path / "pack", "classify", answers="paper")
+    steps = [
+        ["type", "Weights", "C29", 1000],
+        ["type", "Scores", "B4", "=SUMPRODUCT($Flatten.B4:B28;$Weights.B4:B28)+$Weights.B29"],
+        ["type", "Scores", "B5", "=SUMPRODUCT($Flatten.B4:B28;$Weights.C4:C28)+$Weights.C29"],
+        ["type", "Softmax", "B4", f"={base}^($Scores.B4-MAX($Scores.$B$4:$B$5))"],
+        ["fill", "Softmax", "B4:B5"],
+        *(["save", tmp_path / "in" / f"work.{ending}"] for ending in ("ods", "xlsx")),
+        ["shown", "Softmax", "B4"],
+    ]
+    ((*_, (_, shown)),) = work_in_calc([(tmp_path / "pack/pupils/classify.ods", steps)])
+    assert shown in ("#NUM!", "0.0000")  # which depends on Calc's version
+    rows = sheetcnn.mark(tmp_path / "pack", tmp_path / "in", tmp_path / "marks").rows
+    assert [row.tasks["Powers"].marks for row in rows] == [marks] * 2

@@ -1,9 +1,11 @@
 import pytest
 
+from sheetcnn.api.classes import make_pack
 from sheetcnn.marking.answers import judge
 from sheetcnn.marking.answers_sheet import Entered
-from sheetcnn.packs.questions import Box, Line, Question
+from sheetcnn.packs.questions import Box, Line, Question, key_number
 from sheetcnn.spreadsheet.read.cells import ErrorValue, ReadCell, days
+from tests.helpers.packs import built_in_lesson
 
 LETTERED = [
     [f"{a}) {text}", text, a] for a, text in zip("ABC", ["A blur", "An edge", "3"], strict=True)
@@ -100,7 +102,7 @@ def mark(box, typed):
         ("97.3%", [97.3, 0.973, "97.3 %", "97%", 0.97], [9.73, 100.0, 0.9], []),
         ("1%", [1.0, 0.01, percent(0.01)], [percent(1.0), percent(0.6), "100%"], []),
         ("75", [75.0], [0.75], [percent(0.75), "75%"]),
-        ("7", ["7 weights"], [7003.0], ["7 thousand", "7 and a half", "7 or six"]),
+        ("7", ["7 weights", "7 px²", "7cm2"], [7003.0], ["7 thousand", "7 and a half", "7 or six"]),
         ("1.25", ["1,250"], [125.0], [1250.0]),
         (
             "5×4",
@@ -143,6 +145,58 @@ def test_an_option_is_named_by_its_words_or_its_letter(typed, wanted):
 def test_true_is_read_even_when_it_has_become_a_truth_value():
     box = Box("True", options=TRUE_FALSE)
     assert [mark(box, x) for x in (True, "t", "TRUE", "tru", False, "f")] == [1, 1, 1, 1, 0, 0]
+
+
+def test_a_number_among_words_goes_to_the_teacher_and_is_no_wrong_prediction():
+    box = Box("One for each cell", options=[["None at all"], ["One for each cell"]])
+    assert mark(box, 49.0) == "?"
+    prediction = Question("1", "", "", [Line("", [box])], 0)
+    assert judge(prediction, Entered([ReadCell(49.0)], [None])).said == "You predicted “49”."
+
+
+def test_an_option_that_is_near_a_number_is_known_by_that_number():
+    box = Box("near 100%", options=[["near 0%"], ["50%"], ["near 100%"]])
+    typed = [percent(1.0), 100.0, "nearly 100%", percent(0.0), percent(0.5)]
+    assert [mark(box, x) for x in typed] == [1, 1, 1, 0, 0]
+
+
+def test_a_percentage_is_quoted_as_it_was_typed():
+    question = Question("1", "", "", [Line("", [Box("50%")])], 1)
+    assert judge(question, Entered([percent(0.07)], [None])).typed == "7%"
+
+
+def lessons_question(name, prompt):
+    (paper,) = make_pack(built_in_lesson(name), 0).papers.values()
+    return next(each for each in paper.questions if each.prompt.startswith(prompt))
+
+
+def marks_for(question, *typed):
+    cells = [ReadCell(x if isinstance(x, str) else float(x)) for x in typed]
+    return judge(question, Entered(cells, [None] * len(cells))).marks
+
+
+def test_the_winner_follows_from_the_pupils_own_scores():
+    question = lessons_question("classify", "Both scores")
+    first, second, winner = question.boxes
+    scores = [key_number(box.right).value for box in (first, second)]
+    (loser,) = {each for (each,) in winner.options} - {winner.right}
+
+    def with_lower_score(new):
+        return [new if score == min(scores) else score for score in scores]
+
+    assert marks_for(question, *scores, winner.right) == 3
+    assert marks_for(question, *scores, loser) == 2
+    assert marks_for(question, *with_lower_score(max(scores) + 1), loser) == 2
+    assert marks_for(question, *with_lower_score(max(scores)), loser) == 1
+    assert marks_for(question, *with_lower_score(min(scores) - 1), loser) == 1
+
+
+def test_a_box_is_kept_with_1_and_dropped_with_0_as_in_the_workbook():
+    question = lessons_question("detection", "The five boxes")
+    for numbers, marks in (({"yes": 1, "no": 0}, 2), ({"yes": 0, "no": 1}, 1)):
+        assert (
+            marks_for(question, *(numbers.get(x.right, x.right) for x in question.boxes)) == marks
+        )
 
 
 def test_an_option_is_known_by_its_number_and_an_autocorrected_letter():

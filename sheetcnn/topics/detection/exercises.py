@@ -289,7 +289,7 @@ class Suppress(_Labelled, kind="suppress"):
                 f"{scores[n]:.2f}",
                 *("–" if other == n else e.number(table[n, other]) for other in ranks),
                 e.Answer(str(n + 1)),
-                e.Answer(kept if fate.kept[n] else dropped, [[kept], [dropped]]),
+                e.Answer(kept if fate.kept[n] else dropped, [[kept, "1"], [dropped, "0"]]),
             ]
             for letter, n in zip(letters, ranks, strict=True)
         ]
