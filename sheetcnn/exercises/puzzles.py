@@ -19,6 +19,7 @@ from sheetcnn.exercises.maps import (
 from sheetcnn.paper import elements as e
 from sheetcnn.reading.tables.grid import read_kernel
 from sheetcnn.reference.retouch import negative
+from sheetcnn.spreadsheet.addresses import column_name
 
 
 class MatchKernel(Item, kind="match-kernel"):
@@ -118,10 +119,12 @@ class FindMistake(Item, kind="find-mistake"):
         kernel = [] if chain.kernel is None else [kernel_grid(chain.kernel, words("kernel"))]
         before, after = (words("input"), words("map")) if kernel else ("", "")
         blocks = (2, 2) if step == "max" else None
+        rows = [[str(n + 1)] for n in range(right.shape[0])]
+        columns = [[str(n + 1), column_name(n)] for n in range(right.shape[1])]
         answers = [
-            (words("row"), str(row + 1)),
-            (words("column"), str(column + 1)),
-            (words("should_be"), e.number(right[row, column])),
+            (words("row"), e.Answer(str(row + 1), rows)),
+            (words("column"), e.Answer(str(column + 1), columns)),
+            (words("should_be"), e.Answer(e.number(right[row, column]))),
         ]
         body = [
             e.Row(
@@ -138,7 +141,7 @@ class FindMistake(Item, kind="find-mistake"):
         return Exercise(
             context.fill(self.text),
             body,
-            ", ".join(answer for _, answer in answers),
+            ", ".join(answer.value for _, answer in answers),
             working,
             sums=12,
         )

@@ -19,7 +19,13 @@ from sheetcnn.toml_table import Table, is_number
 from sheetcnn.words import entry
 
 _WHITE = 9
-_TESTS = {"zero": "=0", "not zero": "<>0", "positive": ">0", "negative": "<0"}
+_TESTS = {
+    "zero": "=0",
+    "not zero": "<>0",
+    "positive": ">0",
+    "negative": "<0",
+    "not negative": ">=0",
+}
 _SIGNS = {-1: "−", 0: "0", 1: "+"}
 
 

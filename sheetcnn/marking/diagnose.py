@@ -148,8 +148,9 @@ def _wrong_formula(attempt: Attempt, index: int) -> tuple[str, str]:
 
     if attempt.is_array(index):  # it is too unlike the solution's formula to say more
         return "formula", ""
-    slipped = "stride" if attempt.right[0] and _is_alike(attempt, index) else "window"
     is_plain = LOOK_UPS.isdisjoint(theirs.functions + ours.functions)
+    slides = not is_plain or any(to.bounds[:2] != to.bounds[2:] for to in ours.references)
+    slipped = "stride" if slides and attempt.right[0] and _is_alike(attempt, index) else "window"
     their_calls, our_calls = (set(each.functions) - _PICKING for each in (theirs, ours))
     if their_calls and their_calls < our_calls:  # what is left out may only be a safeguard
         return "formula", ""

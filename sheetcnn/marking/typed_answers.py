@@ -20,6 +20,8 @@ from sheetcnn.words import english, entry
 _ALIKE = str.maketrans("−–—‐‑⁄÷’‘´“”×✕٫", "-----//'''\"\"xx.")
 _FRACTION = re.compile(r"(?:(\d+) )?\(?([\d.,]+)\)? ?/ ?([\d.,]+)")
 _LETTER = re.compile(r"^\(?[a-h](?:[).:] ?| )")
+# A number and then a condition, as in 0.25 at z = 0. Either number may be the answer.
+_WITH_CONDITION = re.compile(r"\d\b.*[ ,][^\W\d_]_?\d? ?=[^=]*$")
 _AUTOCORRECTED = {"©": "(c)", "€": "(e)"}
 _DATES = range(10_000, 80_000)  # the days of years that a typed fraction can become
 _LONGEST = 200  # characters that are read
@@ -86,6 +88,8 @@ def _plain_numbers(text: str) -> list[float]:
 
 def _in_text(text: str) -> list[float]:
     """A number or a fraction, perhaps after its working and before a unit: 9+3 = 12 weights."""
+    if _WITH_CONDITION.search(text):
+        return []
     text = re.split("[=≈~]", text)[-1].strip()
     for number, names in enumerate(zip(*_in_both_languages("numbers"), strict=True)):
         if re.fullmatch(_any_of(*names), text):
@@ -105,10 +109,32 @@ def _in_text(text: str) -> list[float]:
     return [sign * value / scale for value in values]
 
 
-def _in_date(days: float) -> Readings:
-    """1/2 becomes 2 January or 1 February, and Excel takes 1/32 for January 1932."""
+def without_label(cell: ReadCell, question: str) -> ReadCell:
+    """Run 3 as 3, if run is a word of the question."""
+    found = isinstance(cell.value, str) and re.fullmatch(
+        r"([^\W\d_]{3,}):? ([-\d].*)", tidy(cell.value)
+    )
+    if not found or re.fullmatch(_either_language("not_units"), found[1]):
+        return cell
+    return ReadCell(found[2]) if found[1] in re.findall(r"\w+", question.casefold()) else cell
+
+
+def day_and_month(cell: ReadCell) -> list[int]:
+    """The smaller first, if a typed fraction may have become this cell's date."""
+    if not (cell.date and isinstance(cell.value, float) and cell.value in _DATES):
+        return []
+    date = DAY_ZERO + timedelta(cell.value)
+    return sorted((date.day, date.month))
+
+
+def _in_date(days: float, low: int, high: int, key: KeyNumber) -> Readings:
+    """1/2 becomes 2 January or 1 February, and Excel takes 1/32 for January 1932.
+
+    So does 2/1, which is as likely where the answer is more than 1.
+    """
     date = DAY_ZERO + timedelta(days)
-    low, high = sorted((date.day, date.month))
+    if abs(key.value) > 1 and not key.is_percent:
+        return Readings([], [low / high, high / low])
     unlikely = [float(f"{date.day}.{date.month}"), float(f"{date.day}.{date.month:02}")]
     if date.day == 1:
         unlikely.append(date.month / (date.year % 100 or 100))
@@ -137,8 +163,8 @@ def readings(cell: ReadCell, key: KeyNumber) -> Readings:
         found = Readings(_in_text(tidy(value)), [])
     elif isinstance(value, bool) or not isinstance(value, float | int):
         found = Readings([], [])
-    elif cell.date and value in _DATES and value != key.value:
-        found = _in_date(value)
+    elif (parts := day_and_month(cell)) and value != key.value:
+        found = _in_date(value, parts[0], parts[1], key)
     else:
         found = Readings([value], []) if cell.formula else _in_number(float(value), key)
     has_percent_sign = (cell.percent and not cell.formula) or "%" in cell.text

@@ -59,7 +59,14 @@ def mark(box, typed):
             ],
             ["0.5 or 2", "0..5"],
         ),
-        ("2", [2.0, "2.", "two", "4/2", "２"], [date("2027-01-02"), 2.1, 2000.0, 20.0], []),
+        ("2", [2.0, "2.", "two", "4/2", "２"], [2.1, 2000.0, 20.0], [date("2027-01-02")]),
+        (
+            "0.25",
+            ["slope = 0.25", "x = 1/4 = 0.25"],
+            ["z = 0"],
+            ["0.25 at z = 0", "x1 = 5, x2 = 0"],
+        ),
+        ("9", ["9×9", "9x9", "3 rows x 3 = 9"], [81.0, ReadCell(81.0, "9*9")], ["3×3", "9×8"]),
         (
             "1.5",
             ["1½", "1 1/2", "3/2", "1,5"],
@@ -165,8 +172,32 @@ def test_a_percentage_is_quoted_as_it_was_typed():
     assert judge(question, Entered([percent(0.07)], [None])).typed == "7%"
 
 
+def test_a_word_of_the_question_may_stand_before_the_number():
+    question = Question("1", "", "Which run's rate is not minus 1?", [Line("", [Box("3")])], 1)
+    typed = ["Run 3", "run: 3", "run 2", "not 3", "minus 3", "under 3"]
+    results = [judge(question, Entered([ReadCell(x)], [None])) for x in typed]
+    assert ["?" if x.doubt else x.marks for x in results] == [1, 1, 0, "?", "?", "?"]
+
+
+def test_a_date_that_may_be_a_fraction_above_1_is_quoted_both_ways():
+    question = Question("1", "", "", [Line("", [Box("2.5")])], 1)
+    assert "“2/5 ↔ 5/2”" in judge(question, Entered([date("2027-05-02")], [None])).doubt
+
+
+def test_a_slip_is_followed_through_from_its_rounded_or_its_whole_value():
+    question = Question("1", "", "", [Line("", [Box("4"), Box("56", follows="14*{0}")])], 2)
+    assert [marks_for(question, 1.33, x) for x in (18.62, 18.67, 18.8, 19)] == [1, 1, 0, 0]
+    assert marks_for(question, 1.3, 18.67) == 0
+
+
+def test_what_their_own_sheet_shows_counts_even_if_it_has_an_unlikely_reading():
+    question = Question("1", "", "", [Line("", [Box("0.01", exact=0.0058)])], 1)
+    result = judge(question, Entered([ReadCell(8.0)], [8.0]))
+    assert (result.marks, result.doubt) == (1, "")
+
+
 def lessons_question(name, prompt):
-    (paper,) = make_pack(built_in_lesson(name), 0).papers.values()
+    (paper,) = make_pack(built_in_lesson(name, 60), 0, seed=1).papers.values()
     return next(each for each in paper.questions if each.prompt.startswith(prompt))
 
 
@@ -189,6 +220,25 @@ def test_the_winner_follows_from_the_pupils_own_scores():
     assert marks_for(question, *with_lower_score(max(scores) + 1), loser) == 2
     assert marks_for(question, *with_lower_score(max(scores)), loser) == 1
     assert marks_for(question, *with_lower_score(min(scores) - 1), loser) == 1
+
+
+def test_a_padded_width_follows_from_the_plain_one():
+    question = lessons_question("school-test", "The feature map's width")
+    plain, padded, strided = (int(box.right) for box in question.boxes)
+    assert marks_for(question, plain - 1, padded - 1, strided) == 2
+
+
+def test_a_column_may_be_named_by_its_letter():
+    question = lessons_question("school-test", "The wrong cell")
+    row, column, value = (box.right for box in question.boxes)
+    assert marks_for(question, f"row {row}", "AB"[int(column) - 1], value) == 2
+    assert marks_for(question, row, "BA"[int(column) - 1], value) == 1
+
+
+def test_pixels_below_0_are_no_design():
+    question = lessons_question("pixels", "Your four pixels")
+    assert marks_for(question, 0, 120, 80, 200) == 1
+    assert marks_for(question, -20, 100, 100, 220) == marks_for(question, 100, 220, -20, 100) == 0
 
 
 def test_a_box_is_kept_with_1_and_dropped_with_0_as_in_the_workbook():
