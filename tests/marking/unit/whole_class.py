@@ -41,6 +41,12 @@ def calculated(formula, texts):
     return eval(re.sub(r"(?<![<>])=", "==", sum_).replace("<>", "!="), functions)
 
 
+def winner(box, texts):
+    """The label with the highest of the scores before it, or None if they tie."""
+    scores = list(map(value_of, texts[: len(box.options)]))
+    return box.options[scores.index(max(scores))][0] if scores.count(max(scores)) == 1 else None
+
+
 def words_of(option):
     return re.sub(r"^[A-H]\) ", "", option)
 
@@ -58,6 +64,8 @@ def earned(question, texts):
     for box, text in zip(question.boxes, texts, strict=True):
         if text == words_of(box.right):
             right += 1
+        elif box.follows and box.options:
+            right += text == winner(box, texts)
         elif box.follows and len(set(texts)) > 1:
             margin = 0.5 if text.endswith("%") else 0.005
             right += abs(calculated(box.follows, texts) - value_of(text)) <= max(margin, box.within)
@@ -73,7 +81,11 @@ def attempt(question, skill, rng):
         unit = "%" if right.endswith("%") else ""
         if rng.random() < skill:
             has_slipped = box.follows and texts != key_of(question)[: len(texts)]
-            texts.append(f"{calculated(box.follows, texts):.2f}{unit}" if has_slipped else right)
+            if has_slipped and box.options:
+                right = winner(box, texts) or right
+            elif has_slipped:
+                right = f"{calculated(box.follows, texts):.2f}{unit}"
+            texts.append(right)
         elif box.options:
             texts.append(rng.choice([words_of(x[0]) for x in box.options if x[0] != box.right]))
         else:
