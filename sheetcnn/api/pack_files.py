@@ -11,7 +11,7 @@ from sheetcnn.lessons.lesson import Lesson
 from sheetcnn.lessons.pack import Pack
 from sheetcnn.lessons.pupils_pages import class_files
 from sheetcnn.lessons.starter import lesson_workbook
-from sheetcnn.packs.handouts import HANDOUT, seats
+from sheetcnn.packs.handouts import HANDOUT, all_seats, seats
 from sheetcnn.packs.record import CATCH_UP, SOLUTION, Identity
 from sheetcnn.spreadsheet.write import as_bytes
 from sheetcnn.topics.topic import Numbers
@@ -21,6 +21,7 @@ Files = dict[str, bytes]  # by their paths in the pack
 Ready = Iterator[tuple[str, bytes]]  # each file's path and content, as soon as it is made
 _WORKBOOKS_IN_A_CALL = 5
 _EARLY_CALLS = 2  # enough to keep a worker busy while the pages are planned
+_MOST_GATHERED = 500  # handouts, at 0.6 MB of memory each. A larger class's files are set afresh
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,8 @@ def _pupils_pdfs(pack: Pack, drawn: Iterator[tuple[int, Files]]) -> Ready:
     for index, files in drawn:
         by_call[index] = files
         yield from files.items()
-    if handouts := [each for index in sorted(by_call) for each in by_call[index].values()]:
-        yield from zip(class_paths(pack), class_files(handouts), strict=True)
+    handouts = [each for index in sorted(by_call) for each in by_call[index].values()]
+    yield from zip(class_paths(pack), class_files(handouts), strict=True)
 
 
 class PackFiles:
@@ -94,10 +95,11 @@ class PackFiles:
         """We begin with the PDFs, unless our helpers are threads, which can do nothing else."""
         workers, handouts = self._workers, documents.handouts()
         drawn = workers.each(handouts, unlocked=len(handouts))
-        others = documents.for_teacher() if handouts else documents.pdfs()
+        if 0 < len(all_seats(self._pack.record)) <= _MOST_GATHERED:
+            for_pupils, others = _pupils_pdfs(self._pack, drawn), documents.for_teacher()
+        else:
+            for_pupils, others = _each_file(drawn), documents.pdfs()
         calls = [partial(_named, *each) for each in others.items()]
-        pdfs = chain(
-            _pupils_pdfs(self._pack, drawn), _each_file(workers.each(calls, unlocked=len(calls)))
-        )
+        pdfs = chain(for_pupils, _each_file(workers.each(calls, unlocked=len(calls))))
         workbooks = _each_file(chain(self._early, workers.each(self._later)))
         return chain(pdfs, workbooks) if workers.has_processes else chain(workbooks, pdfs)

@@ -136,6 +136,16 @@ def test_a_class_too_large_for_tags_gets_the_same_pages(original, monkeypatch):
         assert pdfs.laid_out(pdf) == pdfs.laid_out((original / f"pupils/{name}.pdf").read_bytes())
 
 
+def test_a_class_too_large_to_gather_gets_the_same_pages(original, tmp_path, monkeypatch):
+    monkeypatch.setattr("sheetcnn.api.pack_files._MOST_GATHERED", len(NAMES) - 1)
+    monkeypatch.setattr("sheetcnn.api.pack_files.class_files", None)
+    folder = make(tmp_path / "pack").folder
+    assert listing(folder / "handout") == listing(original / "handout")
+    for path in ("pupils/worksheet.pdf", "pupils/homework.pdf"):
+        ours, usual = (pdfs.laid_out((each / path).read_bytes()) for each in (folder, original))
+        assert ours == usual
+
+
 def test_partners_copies_and_paper_lessons(tmp_path):
     make(tmp_path / "a", NAMES[:3], group_size=2)
     shared = ["01-Ann-Lee-Ben-Ito-relu-pool.xlsx", "worksheet.pdf"]
