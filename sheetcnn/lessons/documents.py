@@ -12,13 +12,16 @@ from sheetcnn.lessons.pack import Pack, Variant
 from sheetcnn.lessons.papers import KEY, context_for, make_each
 from sheetcnn.lessons.pupils_pages import Pages, draw_handouts
 from sheetcnn.packs.handouts import HANDOUT, HANDOUT_PDF, all_seats, seats
+from sheetcnn.paper.elements import Paragraph
 from sheetcnn.paper.fitting import Fit
-from sheetcnn.paper.pages import Copy
+from sheetcnn.paper.pages import Copy, Key
 from sheetcnn.paper.pdf import LARGE_PRINT, render
 
 WORKSHEET_FILE, KEY_FILE = "pupils/worksheet.pdf", "teacher/answer-key.pdf"
 HOMEWORK_FILE, BOARD_FILE = "pupils/homework.pdf", "teacher/board.pdf"
 _HANDOUTS_IN_A_CALL = 4
+_STRIPS_AT_ONCE = 500  # of the key, at 1.4 MB of Typst's memory each
+_STRIPS_IN_A_LOT = 30  # beyond that. Typst keeps the pages of its last ten runs in memory
 
 
 def class_paths(pack: Pack) -> list[str]:
@@ -36,6 +39,22 @@ def _teachers_paths(pack: Pack) -> list[str]:
 
 def pdf_paths(pack: Pack) -> list[str]:
     return [*class_paths(pack), *_teachers_paths(pack), *_handout_paths(pack)]
+
+
+def _draw_key(common: dict[str, object], key: Key, paper: str) -> bytes:
+    """A very large class's strips are set a few at a time, and its key has no tags."""
+    draw = partial(render, "key", answers=True, paper=paper)
+    if len(key.strips) <= _STRIPS_AT_ONCE:
+        return draw(common | vars(key))
+    from sheetcnn.paper.joining import joined, whole_pieces
+
+    bare = replace(key, plan=[], copies=[], before=Paragraph(""))
+    lots = (
+        replace(bare if start else key, strips=key.strips[start : start + _STRIPS_IN_A_LOT])
+        for start in range(0, len(key.strips), _STRIPS_IN_A_LOT)
+    )
+    parts = (draw(common | vars(lot), tagged=False) for lot in lots)
+    return joined(whole_pieces(parts, tagged=False))
 
 
 class Documents:
@@ -95,12 +114,13 @@ class Documents:
         return {path: Pages(self.common, paper, copies, fit) for path, copies in found}
 
     def for_teacher(self) -> dict[str, Callable[[], bytes]]:
-        draw = partial(render, answers=True, paper=self._pack.record.paper)
+        paper = self._pack.record.paper
         files: dict[str, Callable[[], bytes]] = {
-            KEY_FILE: partial(draw, "key", self.common | vars(self.key))
+            KEY_FILE: partial(_draw_key, self.common, self.key, paper)
         }
         if self.deck:
-            files[BOARD_FILE] = partial(draw, "board", self.common | vars(self.deck))
+            deck = self.common | vars(self.deck)
+            files[BOARD_FILE] = partial(render, "board", deck, answers=True, paper=paper)
         return files
 
     def pdfs(self) -> dict[str, Callable[[], bytes]]:

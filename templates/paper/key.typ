@@ -25,7 +25,7 @@
   if data.basis != "" { small(data.basis) }
   if data.mistakes != () { section-title(words.mistakes); bullets(data.mistakes) }
   if data.support != () { section-title(words.support); paragraphs(data.support) }
-} else if data.strips != () or data.name != words.key { par(italic(spans(data.before.words))) }
+} else if data.before.words != () and (data.strips != () or data.name != words.key) { par(italic(spans(data.before.words))) }
 
 #for (n, copy) in data.copies.enumerate() {
   if n > 0 or data.plan != () { pagebreak(weak: true) }

@@ -136,10 +136,17 @@ def test_a_class_too_large_for_tags_gets_the_same_pages(original, monkeypatch):
         assert pdfs.laid_out(pdf) == pdfs.laid_out((original / f"pupils/{name}.pdf").read_bytes())
 
 
-def test_a_class_too_large_to_gather_gets_the_same_pages(original, tmp_path, monkeypatch):
+def test_a_class_too_large_for_one_go_gets_the_same_pages(original, tmp_path, monkeypatch):
     monkeypatch.setattr("sheetcnn.api.pack_files._MOST_GATHERED", len(NAMES) - 1)
     monkeypatch.setattr("sheetcnn.api.pack_files.class_files", None)
+    monkeypatch.setattr("sheetcnn.lessons.documents._STRIPS_AT_ONCE", len(NAMES) - 1)
+    monkeypatch.setattr("sheetcnn.lessons.documents._STRIPS_IN_A_LOT", 3)
     folder = make(tmp_path / "pack").folder
+    key, usual = (pdfs.pages(each / "teacher/answer-key.pdf") for each in (folder, original))
+    assert key[:-3] == usual[: len(key) - 3]
+    codes = load_pack(folder).current
+    on_pages = [[code for code in codes if code in page] for page in key[-3:]]
+    assert on_pages == [codes[:3], codes[3:6], codes[6:]]
     assert listing(folder / "handout") == listing(original / "handout")
     for path in ("pupils/worksheet.pdf", "pupils/homework.pdf"):
         ours, usual = (pdfs.laid_out((each / path).read_bytes()) for each in (folder, original))
