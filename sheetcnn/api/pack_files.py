@@ -95,7 +95,7 @@ class PackFiles:
         """We begin with the PDFs, unless our helpers are threads, which can do nothing else."""
         workers, handouts = self._workers, documents.handouts()
         drawn = workers.each(handouts, unlocked=len(handouts))
-        if 0 < len(all_seats(self._pack.record)) <= _MOST_GATHERED:
+        if handouts and len(all_seats(self._pack.record)) <= _MOST_GATHERED:
             for_pupils, others = _pupils_pdfs(self._pack, drawn), documents.for_teacher()
         else:
             for_pupils, others = _each_file(drawn), documents.pdfs()
