@@ -31,7 +31,7 @@ def _slips(values: Array, weights: Array) -> dict[str, str]:
 
 
 def _leader(count: int) -> str:
-    """A formula for the place of the first blanks' highest number, which is 0 if they tie."""
+    """A formula that says which of the first `count` blanks is highest, or 0 if they tie."""
     places = range(1, count + 1)
     others = (",".join(f"{{{other}}}" for other in places if other != n) for n in places)
     return "+".join(f"IF({{{n}}}>MAX({rest}),{n},0)" for n, rest in enumerate(others, 1))

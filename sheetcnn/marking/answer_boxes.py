@@ -27,9 +27,8 @@ class Judged(NamedTuple):
     state: Literal["right", "followed", "wrong", "empty", "doubt"]
     typed: str = ""
     does: str = ""  # what a wrong answer does
-    values: tuple[
-        float, ...
-    ] = ()  # what it may stand for, the likeliest first, or its option's place
+    # The numbers that it may stand for, the likeliest first. For an option, its place from 1.
+    values: tuple[float, ...] = ()
     is_known: bool = False  # as a common mistake
 
 
@@ -113,11 +112,12 @@ def _option(cell: ReadCell, box: Box) -> Judged:
 def judge_box(question: Question, cell: ReadCell | None, box: Box) -> Judged:
     if cell is None:
         return Judged("empty")
-    if key_number(box.right):
+    key = key_number(box.right)
+    if key:
         cell = without_label(cell, f"{question.prompt} {box.label}")
     if box.options:
         return _option(cell, box)
-    if key := key_number(box.right):
+    if key:
         return _number(cell, box, key, question.is_read_off)
     typed, sides, right = quoted(cell), size_in(cell), key_size(box.right) or []
     if sides == right or (right[:1] == [1] and sides == right[1:]):

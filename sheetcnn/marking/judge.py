@@ -268,7 +268,7 @@ class _Marking:
         return calculator.run(calculation.sheets, formulas, list(values), runs, wanted)[0]
 
     def _has_huge_powers(self, attempt: Attempt) -> bool:
-        """Whether e gets a power, as saved, for which Calc's ^ gives an error where EXP gives 0."""
+        """Whether a saved power of e is huge. Calc's ^ may then give an error where EXP gives 0."""
         read = (x for x in attempt.precedents.restored if x.grid in attempt.setup.powers)
         values = (cell.value for x in read for cell in self._book.cells(x.addresses) if cell)
         return any(isinstance(value, float) and abs(value) > OWN_POWER for value in values)

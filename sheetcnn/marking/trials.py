@@ -102,7 +102,7 @@ class TaskSetup:
 
     @cached_property
     def powers(self) -> list[Grid]:
-        """The grids that those read."""
+        """The grids that its `curves` read, whose numbers become powers of e."""
         return [source for grid in self.curves for source in self.scheme.reads[grid]]
 
     def values_read(self, trial: Trial) -> dict[Address, CellValue]:
